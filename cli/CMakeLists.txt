@@ -11,7 +11,7 @@ target_link_libraries(ganglion_cli_input
 ganglion_configure(ganglion_cli_input)
 
 add_executable(ganglion
-  commands/check.cpp commands/list.cpp commands/machine.cpp commands/run.cpp
+  commands/apply.cpp commands/check.cpp commands/list.cpp commands/machine.cpp commands/run.cpp
   commands/stop_signals.cpp commands/sweep.cpp
   output/csv.cpp output/npy.cpp output/output_file.cpp output/progress_bar.cpp output/result.cpp
   output/saved_results.cpp output/slots.cpp output/sweep_table.cpp output/terminal.cpp

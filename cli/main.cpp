@@ -23,13 +23,18 @@ constexpr auto footer = R"(Examples:
 
 Exit status: 0 done, 1 the run failed, 2 bad input, 130 interrupted.)";
 
+void add_set_option(CLI::App& command, std::vector<std::string>& overrides,
+                    const std::string& example) {
+  command.add_option("--set", overrides, "Override a key, such as " + example)
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+}
+
 CLI::App* add_file_command(CLI::App& app, const std::string& name, const std::string& summary,
                            file_request& request) {
   CLI::App* command = app.add_subcommand(name, summary)->footer("");
   command->add_option("FILE", request.file, "An experiment, in TOML")->required()->type_name("");
-  command->add_option("--set", request.overrides, "Override a key, such as model.rows=20")
-      ->type_name("KEY=VALUE")
-      ->allow_extra_args(false);
+  add_set_option(*command, request.overrides, "model.rows=20");
   command->add_flag("--json", request.as_json, "Print one JSON object");
   return command;
 }
@@ -38,6 +43,44 @@ void add_threads_option(CLI::App& command, std::size_t& threads) {
   command.add_option("--threads", threads, "Threads to use; by default, one for each core")
       ->type_name("N")
       ->check(CLI::Range(1, int{threads_max}).description(""));
+}
+
+void add_run_options(CLI::App& command, run_request& how) {
+  add_threads_option(command, how.threads);
+  command
+      .add_option("--out", how.out, "Save result.json, the arrays and report.html in this folder")
+      ->type_name("DIR");
+  command.add_option("--trace", how.trace, "Write each update and each hop as a line of JSON")
+      ->type_name("FILE");
+  const auto add_file = [&](const char* name, std::optional<std::filesystem::path>& file,
+                            const char* help) {
+    return command
+        .add_option_function<std::string>(
+            name, [&](const std::string& given) { file = given; }, help)
+        ->type_name("FILE");
+  };
+  CLI::Option* checkpoint =
+      add_file("--checkpoint", how.saving.file, "Save the run here when it ends or is stopped");
+  command.add_option("--checkpoint-every", how.saving.every, "Also save it after so many steps")
+      ->type_name("STEPS")
+      ->check(CLI::Range(std::int64_t{1}, INT64_MAX).description(""))
+      ->needs(checkpoint);
+  command
+      .add_option("--stop-after", how.saving.stop_after, "End after this step of the experiment")
+      ->type_name("STEP")
+      ->check(CLI::Range(std::int64_t{0}, INT64_MAX).description(""));
+  add_file("--resume", how.saving.resume, "Go on from a checkpoint, on any machine");
+}
+
+void add_apply_options(CLI::App& command, apply_request& asked) {
+  command.add_option("CHECKPOINT", asked.checkpoint, "Of a trained map, classifier or memory")
+      ->required()
+      ->type_name("");
+  command.add_option("DATA", asked.rows, "New rows, with or without labels")
+      ->required()
+      ->type_name("");
+  add_set_option(command, asked.overrides, "data.missing=drop");
+  add_threads_option(command, asked.threads);
 }
 
 void add_machine_options(CLI::App& command, machine_request& asked) {
@@ -87,11 +130,7 @@ int dispatch(int argc, char** argv) {
   file_request file;
   run_request how;
   CLI::App* run = add_file_command(app, "run", "Run an experiment", file);
-  add_threads_option(*run, how.threads);
-  run->add_option("--out", how.out, "Save result.json, the arrays and report.html in this folder")
-      ->type_name("DIR");
-  run->add_option("--trace", how.trace, "Write each update and each hop as a line of JSON")
-      ->type_name("FILE");
+  add_run_options(*run, how);
   run->callback([&] { run_experiment(file, how, types); });
 
   add_file_command(app, "check", "Validate an experiment and give its size, without running it",
@@ -108,6 +147,12 @@ int dispatch(int argc, char** argv) {
       add_file_command(app, "sweep", "Run every combination of some keys' values", file);
   add_sweep_options(*sweep, points);
   sweep->callback([&] { sweep_experiment(file, points, types); });
+
+  apply_request new_rows;
+  CLI::App* apply =
+      app.add_subcommand("apply", "Put new rows through a trained model, and print CSV");
+  add_apply_options(*apply->footer(""), new_rows);
+  apply->callback([&] { apply_model(new_rows, types); });
 
   std::string name;
   CLI::App* list = app.add_subcommand("list", "List the registered types, or one type's keys");

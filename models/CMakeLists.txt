@@ -10,15 +10,15 @@ ganglion_library(models
   data/array_table.cpp data/binary_array.cpp data/columns.cpp data/dataset.cpp data/delimited.cpp
   data/edge_list.cpp data/fann.cpp data/idx.cpp data/inline_table.cpp data/input_file.cpp
   data/labels.cpp data/npy.cpp data/numbers.cpp data/outline.cpp data/placement_file.cpp
-  data/portion.cpp data/random_rows.cpp data/records.cpp data/row_order.cpp data/scaling.cpp
-  data/signs.cpp data/table.cpp data/text.cpp
+  data/portion.cpp data/random_rows.cpp data/recipe.cpp data/records.cpp data/row_order.cpp
+  data/scaling.cpp data/signs.cpp data/table.cpp data/text.cpp
   memories/bam_model.cpp memories/hopfield_model.cpp memories/recall_findings.cpp
   network/built_net.cpp network/connect_table.cpp network/layer_table.cpp network/net_tables.cpp
   network/network_model.cpp network/units.cpp network/value_settings.cpp
   recurrent/patterns.cpp recurrent/recurrent_model.cpp recurrent/recurrent_net.cpp
   recurrent/slab_layout.cpp
   som/initial_map.cpp som/lattice.cpp som/map_findings.cpp som/som_model.cpp
-  matrices.cpp models.cpp run_table.cpp)
+  answers.cpp matrices.cpp models.cpp run_table.cpp)
 target_link_libraries(ganglion_models
   PUBLIC ganglion::runtime
   PRIVATE ZLIB::ZLIB PkgConfig::utf8proc ${GANGLION_CSV_LIBRARY})

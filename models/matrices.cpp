@@ -18,6 +18,13 @@ matrix transposed(const matrix& source) {
   return result;
 }
 
+std::size_t class_of(std::span<const float> outputs) {
+  if (outputs.size() == 1) {
+    return outputs.front() >= 0.5F ? 1 : 0;
+  }
+  return std::ranges::max_element(outputs) - outputs.begin();
+}
+
 named_array as_array(std::string name, matrix source) {
   return {std::move(name), {source.rows, source.cols}, std::move(source.values)};
 }

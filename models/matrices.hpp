@@ -13,6 +13,9 @@ matrix gather_matrix(host& net, layer_id layer, std::string_view field);
 
 matrix transposed(const matrix& source);
 
+/// The greatest output's position. A single output stands for two classes, which part at 0.5.
+std::size_t class_of(std::span<const float> outputs);
+
 named_array as_array(std::string name, matrix source);
 
 }  // namespace ganglion

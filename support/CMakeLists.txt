@@ -1,4 +1,5 @@
 ganglion_library(support maths.cpp memory.cpp parameters.cpp random.cpp setting.cpp wording.cpp)
+target_link_libraries(ganglion_support PRIVATE PkgConfig::xxhash)
 target_compile_features(ganglion_support PUBLIC cxx_std_20)
 # Public, since users' unit types must give the same bits too. The last two change no value: they
 # let the compiler vectorise loops that hold a square root or a choice.

@@ -1,6 +1,7 @@
 #include <ganglion/random.hpp>
 
 #include <Random123/philox.h>
+#include <xxhash.h>
 
 #include <numeric>
 
@@ -73,6 +74,10 @@ std::vector<std::uint32_t> randomness::permutation(std::size_t count, std::uint6
     std::swap(order[last], order[below(last + 1, {.subject = last, .moment = moment})]);
   }
   return order;
+}
+
+std::uint64_t hash_bytes(std::span<const std::byte> bytes, std::uint64_t seed) {
+  return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
 }
 
 }  // namespace ganglion

@@ -56,14 +56,14 @@ bool setting::as_flag() const {
 std::int64_t setting::as_integer(const integer_rule& rule) const {
   const auto* value = std::get_if<std::int64_t>(&value_);
   if (value == nullptr || *value < rule.min || *value > rule.max) {
-    expected(describe(rule));
+    expected(ganglion::describe(rule));
   }
   return *value;
 }
 
 double setting::as_real(const real_rule& rule) const {
   if (!is_number()) {
-    expected(describe(rule));
+    expected(ganglion::describe(rule));
   }
   const double value = is_integer() ? static_cast<double>(as_integer()) : std::get<double>(value_);
   if (std::isfinite(value) && std::isinf(static_cast<float>(value))) {
@@ -73,7 +73,7 @@ double setting::as_real(const real_rule& rule) const {
   const auto rounded = static_cast<float>(value);
   if (!std::isfinite(value) || (rule.min && value < *rule.min) || (rule.max && value > *rule.max) ||
       (rule.above && rounded <= *rule.above) || (rule.below && rounded >= *rule.below)) {
-    expected(describe(rule));
+    expected(ganglion::describe(rule));
   }
   return value;
 }
@@ -102,6 +102,9 @@ std::size_t setting::as_choice(const std::vector<std::string>& choices) const {
 }
 
 std::filesystem::path setting::as_path() const {
+  if (origin_.source && origin_.source->is_foreign) {
+    refuse("no file is opened for a setting that comes from there");
+  }
   return (origin_.source ? origin_.source->folder : "") / as_text();
 }
 
@@ -118,7 +121,9 @@ std::filesystem::path setting::as_file() const {
   const auto status = std::filesystem::status(path, error);
   if (error) {
     refuse(fmt::format("cannot open '{}': {}{}", path.string(), error.message(),
-                       as_text().starts_with('/') ? "" : " (paths start at the experiment file)"));
+                       as_text().starts_with('/') || origin_.key.empty()
+                           ? ""
+                           : " (paths start at the experiment file)"));
   }
   if (is_directory(status)) {
     refuse(fmt::format("'{}' is a folder; name a file", path.string()));
@@ -172,7 +177,7 @@ void setting::refuse(std::string_view why) const {
   throw input_error(fmt::format("{}{}{}", where, where.empty() ? "" : ": ", why));
 }
 
-void setting::expected(std::string_view wanted) const {
+std::string setting::describe() const {
   std::string found = "a table";
   if (is_list()) {
     found = "a list of " + counted(children_.size(), "item");
@@ -186,7 +191,11 @@ void setting::expected(std::string_view wanted) const {
   } else if (const auto* flag = std::get_if<bool>(&value_)) {
     found = *flag ? "true" : "false";
   }
-  refuse(fmt::format("expected {}, but found {}", wanted, found));
+  return found;
+}
+
+void setting::expected(std::string_view wanted) const {
+  refuse(fmt::format("expected {}, but found {}", wanted, describe()));
 }
 
 }  // namespace ganglion

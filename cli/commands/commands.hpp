@@ -2,6 +2,7 @@
 
 // Each command prints its result to standard output, and throws if it fails.
 
+#include <ganglion/checkpoint.hpp>
 #include <ganglion/host.hpp>
 
 #include "input/experiment_file.hpp"
@@ -12,6 +13,14 @@ struct run_request {
   std::size_t threads = core_count();
   std::optional<std::string> out;
   std::optional<std::string> trace;
+  checkpoint_options saving;
+};
+
+struct apply_request {
+  std::string checkpoint;
+  std::string rows;
+  std::vector<std::string> overrides;  ///< Each is KEY=VALUE.
+  std::size_t threads = core_count();
 };
 
 struct machine_request {
@@ -29,6 +38,7 @@ struct sweep_request {
 };
 
 void run_experiment(const file_request& file, const run_request& how, const registry& types);
+void apply_model(const apply_request& asked, const registry& types);
 void check_experiment(const file_request& file, const registry& types);
 void describe_machine(const file_request& file, const machine_request& asked,
                       const registry& types);

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <ganglion/error.hpp>
@@ -10,6 +11,23 @@
 #include "output/trace_file.hpp"
 
 namespace ganglion::cli {
+
+namespace {
+
+experiment_result run_or_say_how_to_resume(experiment& trial, run_options options,
+                                           const checkpoint_options& saving) {
+  try {
+    return trial.run(std::move(options), saving);
+  } catch (const interrupted& stop) {
+    if (!saving.file) {
+      throw;
+    }
+    throw interrupted(
+        fmt::format("{}, and saved '{}'; go on with --resume", stop.what(), saving.file->string()));
+  }
+}
+
+}  // namespace
 
 void run_experiment(const file_request& file, const run_request& how, const registry& types) {
   experiment trial(read_experiment(file, types), types, how.threads);
@@ -31,7 +49,7 @@ void run_experiment(const file_request& file, const run_request& how, const regi
   }
 
   options.should_stop = catch_stop_signals();
-  const experiment_result result = trial.run(std::move(options));
+  const experiment_result result = run_or_say_how_to_resume(trial, std::move(options), how.saving);
   bar.reset();
   print_notes(result.notes);
   if (trace) {

@@ -135,14 +135,18 @@ assignment split_assignment(const std::string& text, const std::string& option,
   return {{source_named(option, request), 0, text.substr(0, equals)}, text.substr(equals + 1)};
 }
 
-setting read_whole_file(const file_request& request, const registry& types) {
-  setting settings = parse_file(source_named(request.file, request));
+std::vector<setting> parse_overrides(const file_request& request) {
   std::vector<setting> overrides;
   for (const std::string& text : request.overrides) {
     const assignment parts = split_assignment(text, "--set", request);
     overrides.push_back(parse_value(parts.value, parts.origin));
   }
-  apply_overrides(settings, overrides, types);
+  return overrides;
+}
+
+setting read_whole_file(const file_request& request, const registry& types) {
+  setting settings = parse_file(source_named(request.file, request));
+  apply_overrides(settings, parse_overrides(request), types);
   return settings;
 }
 

@@ -11,6 +11,9 @@ struct file_request {
   bool as_json = false;
 };
 
+/// Each has its dotted key in its origin.
+std::vector<setting> parse_overrides(const file_request& request);
+
 /// The file's settings, with the overrides applied. Throws `input_error`.
 setting read_whole_file(const file_request& request, const registry& types);
 /// The same without `[sweep]`, which only that command reads.

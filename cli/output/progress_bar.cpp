@@ -31,22 +31,24 @@ progress_bar::~progress_bar() {
 
 void progress_bar::on_progress(const progress& now) {
   const auto time = clock::now();
-  if (activity_ != now.activity) {
+  if (activity_ != now.activity || now.steps_done < first_step_) {
     activity_ = now.activity;
     activity_start_ = time;
+    first_step_ = now.steps_done;
   }
   if (time - last_drawn_ < redraw_time) {
     return;
   }
   std::string line = activity_;
-  if (now.steps_done > 0 && now.steps_planned > 0) {
+  if (now.steps_done > first_step_ && now.steps_planned > 0) {
     const double share =
         std::min(1.0, static_cast<double>(now.steps_done) / static_cast<double>(now.steps_planned));
+    const auto steps_left = static_cast<double>(now.steps_planned - now.steps_done);
     const double spent = std::chrono::duration<double>(time - activity_start_).count();
     line += fmt::format(" [{:{}}] {:3.0f}%  {} of {}  {:.0f} s left",
                         std::string(static_cast<std::size_t>(share * bar_cells), '#'), bar_cells,
                         100 * share, with_commas(now.steps_done), with_commas(now.steps_planned),
-                        spent / share - spent);
+                        spent * steps_left / static_cast<double>(now.steps_done - first_step_));
   }
   // A line that wrapped could not be wiped.
   fmt::print(stderr, "{}{}", wipe_line, line.substr(0, terminal_columns() - 1));

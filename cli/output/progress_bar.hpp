@@ -21,6 +21,7 @@ private:
 
   std::string activity_;
   clock::time_point activity_start_;
+  std::uint64_t first_step_ = 0;  ///< At that time. A resumed run starts in the middle.
   clock::time_point last_drawn_ = clock::now();
   bool is_shown_ = false;
 };

@@ -78,6 +78,12 @@ json result_json(const experiment& trial, const experiment_result& result) {
                {"build", seconds.build},
                {"run", seconds.run},
                {"evaluate", seconds.evaluate}}}};
+  if (result.resumed_after) {
+    whole["resumed_after"] = *result.resumed_after;
+  }
+  if (!result.is_complete) {
+    whole["stopped_early"] = true;
+  }
   if (result.slots) {
     whole["slots"] = {{"time_quantum", result.slots->time_quantum},
                       {"path_count", result.slots->paths.size()}};
@@ -95,6 +101,13 @@ std::vector<fact> summarise(const experiment& trial, const experiment_result& re
       {"machine", fmt::format("{}; {}", describe(*trial.hardware().nodes),
                               counted(result.actors.spawned, "actor"))},
   };
+  if (!result.is_complete) {
+    facts.front().value += ", stopped early";
+  }
+  if (result.resumed_after) {
+    facts.push_back({"resumed", fmt::format("after step {}; traffic and seconds count from there",
+                                            with_commas(*result.resumed_after))});
+  }
   if (result.slots) {
     facts.push_back(describe(*result.slots));
   }

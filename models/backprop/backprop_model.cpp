@@ -1,7 +1,11 @@
+#include <numeric>
+
 #include <ganglion/random.hpp>
 
+#include "answers.hpp"
 #include "backprop/perceptron.hpp"
 #include "backprop/training_findings.hpp"
+#include "data_model.hpp"
 #include "model_types.hpp"
 #include "run_table.hpp"
 
@@ -42,10 +46,11 @@ std::vector<std::size_t> sample_rows(const examples& part, std::size_t count) {
 ///
 /// A step is one batch: a phase for each layer forward, and then one for each layer backward. With
 /// g the batch's mean gradient, v = momentum v - rate g and w += v.
-class backprop_model final : public model {
+class backprop_model final : public data_model {
 public:
   explicit backprop_model(model_setup& setup)
-      : keys_(&setup.table("model")),
+      : data_model(setup),
+        keys_(&setup.table("model")),
         shape_{0, read_hidden(*keys_), read_activation(*keys_), read_momentum(*keys_)},
         output_(keys_->optional("output", "the output units", R"("softmax", "sigmoid", "linear")",
                                 R"("softmax", or "linear" for labels with fractions)")),
@@ -57,32 +62,24 @@ public:
                            {.fallback = 1, .above = 0, .max = 1})),
         order_(*keys_, setup.seed()),
         data_keys_(&setup.table("data")),
-        source_(*data_keys_, setup.seed()),
         steps_max_(read_lockstep_run(setup, "batches to stop after", "all the epochs")) {
     if (output_ != nullptr) {
       task::read_output(*output_);
     }
   }
 
-  network describe() override {
-    data_ = source_.load();
-    if (!data_.separate_test) {
-      data_.notes.emplace_back("scoring on the training rows; give test or holdout in [data]");
+  network describe_net() override {
+    shape_.inputs = data().train.inputs.cols;
+    batch_ = std::min(batch_, data().train.inputs.rows);
+    if (!is_trained()) {
+      choose_task();
     }
-    shape_.inputs = data_.train.inputs.cols;
-    batch_ = std::min(batch_, data_.train.inputs.rows);
-    goal_ = std::make_unique<task>(data_, output_, *data_keys_);
-    if (auto note = goal_->note_unseen_class(data_)) {
-      data_.notes.push_back(std::move(*note));
-    }
-    perceptron_ = std::make_unique<perceptron>(shape_, *goal_, batch_);
+    perceptron_ = std::make_unique<perceptron>(shape_, goal_, batch_);
     return perceptron_->description();
   }
 
-  std::vector<std::string> notes() const override { return data_.notes; }
-
   void run(host& net) override {
-    const std::size_t rows = data_.train.inputs.rows;
+    const std::size_t rows = data().train.inputs.rows;
     const std::uint64_t steps = std::min(epochs_ * epoch_steps(), steps_max_.value_or(UINT64_MAX));
     const std::uint64_t epochs_per_point = steps / epoch_steps() / curve_points_max + 1;
     net.announce("training", steps);
@@ -95,7 +92,7 @@ public:
         batches.steps = std::min(batches.steps, steps - net.steps());
         if (batches.steps > 0) {
           perceptron_->train(
-              net, data_.train, batches, static_cast<float>(rate),
+              net, data().train, batches, static_cast<float>(rate),
               [&](std::size_t at) { return order_.row_at(epoch * rows + at, rows); });
         }
       }
@@ -104,11 +101,41 @@ public:
 
   findings evaluate(host& net) override {
     add_curve_point(net, SIZE_MAX);
-    return describe_training(std::move(trained_), *goal_, data_);
+    return describe_training(std::move(trained_), goal_, data());
+  }
+
+  void remember(memo& notes) override { remember_curve(notes, trained_.curve); }
+
+  void remember_training(memo& notes) override {
+    data_model::remember_training(notes);
+    goal_.remember(notes);
+  }
+
+  named_table apply(host& net) override {
+    std::vector<std::size_t> rows(data().test().inputs.rows);
+    std::iota(rows.begin(), rows.end(), 0);
+    const matrix outputs = perceptron_->predict(net, data().test().inputs, rows);
+    answers table(data());
+    if (goal_.has_classes()) {
+      table.add_classes([&](std::size_t row) { return class_of(outputs.row(row)); });
+    }
+    return (goal_.has_numeric_targets() ? table.add_outputs(outputs)
+                                        : table.add(data().class_names, outputs))
+        .finish();
   }
 
 private:
-  std::uint64_t epoch_steps() const { return (data_.train.inputs.rows + batch_ - 1) / batch_; }
+  void choose_task() {
+    if (!data().separate_test) {
+      data().notes.emplace_back("scoring on the training rows; give test or holdout in [data]");
+    }
+    goal_ = task(data(), output_, *data_keys_);
+    if (auto note = goal_.note_unseen_class(data())) {
+      data().notes.push_back(std::move(*note));
+    }
+  }
+
+  std::uint64_t epoch_steps() const { return (data().train.inputs.rows + batch_ - 1) / batch_; }
 
   void add_curve_point(host& net, std::size_t rows_max) {
     trained_.weights = perceptron_->weights(net);
@@ -119,11 +146,11 @@ private:
       if (part.classes.empty()) {
         return std::nullopt;
       }
-      return goal_->judge(trained_.test_outputs, part, rows);
+      return goal_.judge(trained_.test_outputs, part, rows);
     };
     trained_.curve.push_back({static_cast<double>(net.steps()) / static_cast<double>(epoch_steps()),
-                              judge(data_.train).value(),
-                              data_.separate_test ? judge(data_.test()) : std::nullopt});
+                              judge(data().train).value(),
+                              data().separate_test ? judge(data().test()) : std::nullopt});
   }
 
   parameters* keys_;
@@ -135,11 +162,9 @@ private:
   float decay_;
   row_order order_;
   parameters* data_keys_;
-  data_source source_;
   std::optional<std::uint64_t> steps_max_;
 
-  dataset data_;
-  std::unique_ptr<task> goal_;
+  task goal_;
   std::unique_ptr<perceptron> perceptron_;
   trained_perceptron trained_;
 };

@@ -78,13 +78,6 @@ float task::target(const examples& part, std::size_t row, std::size_t output) co
   return part.classes[row] == output ? 1.0F : 0.0F;
 }
 
-std::size_t task::class_of(std::span<const float> outputs) const {
-  if (outputs.size() == 1) {
-    return outputs.front() >= 0.5F ? 1 : 0;
-  }
-  return std::ranges::max_element(outputs) - outputs.begin();
-}
-
 score task::judge(const matrix& outputs, const examples& part,
                   std::span<const std::size_t> rows) const {
   double loss = 0;

@@ -3,6 +3,7 @@
 #include <ganglion/dataset.hpp>
 
 #include "backprop/units.hpp"
+#include "matrices.hpp"
 
 namespace ganglion {
 
@@ -15,11 +16,19 @@ struct score {
 /// What the outputs are to learn: the labels as numbers, or one output for each class.
 class task {
 public:
+  task() = default;
   /// `output` is that key, if it is given. `data` must outlive the task. Throws `input_error` if
   /// the labels do not suit the output.
   task(const dataset& data, const setting* output, const parameters& data_keys);
 
   static output_kind read_output(const setting& given);
+
+  void remember(memo& notes) {
+    notes("task.output", output_);
+    notes("task.width", width_);
+    notes("task.has_numeric_targets", has_numeric_targets_);
+    notes("task.has_classes", has_classes_);
+  }
 
   output_kind output() const { return output_; }
   std::size_t width() const { return width_; }
@@ -29,16 +38,14 @@ public:
   std::optional<std::string> note_unseen_class(const dataset& data) const;
 
   float target(const examples& part, std::size_t row, std::size_t output) const;
-  /// Requires `has_classes`.
-  std::size_t class_of(std::span<const float> outputs) const;
   /// Row i of `outputs` is for row `rows[i]` of `part`.
   score judge(const matrix& outputs, const examples& part, std::span<const std::size_t> rows) const;
 
 private:
-  output_kind output_;
-  std::size_t width_;
-  bool has_numeric_targets_;
-  bool has_classes_;
+  output_kind output_ = output_kind::softmax;
+  std::size_t width_ = 0;
+  bool has_numeric_targets_ = false;
+  bool has_classes_ = false;
 };
 
 }  // namespace ganglion

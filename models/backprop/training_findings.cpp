@@ -25,11 +25,11 @@ figure::chart draw_curve(const std::vector<curve_point>& curve, std::string name
   return chart;
 }
 
-titled_figure draw_confusion(const matrix& outputs, const task& goal, const dataset& data) {
+titled_figure draw_confusion(const matrix& outputs, const dataset& data) {
   const std::size_t classes = data.class_names.size();
   figure::confusion table{data.class_names, std::vector<std::size_t>(classes * classes)};
   for (std::size_t row = 0; row < outputs.rows; ++row) {
-    ++table.counts[data.test().classes[row] * classes + goal.class_of(outputs.row(row))];
+    ++table.counts[data.test().classes[row] * classes + class_of(outputs.row(row))];
   }
   return {"Confusion matrix", "Test rows by their true class (down) and the net's answer (across).",
           table};
@@ -55,6 +55,25 @@ titled_figure draw_first_layer(const matrix& weights, std::array<std::size_t, 3>
 }
 
 }  // namespace
+
+// As rows of the epoch, and the loss and accuracy of each part. NaN stands for what is absent.
+void remember_curve(memo& notes, std::vector<curve_point>& curve) {
+  std::vector<std::array<double, 5>> rows;
+  for (const auto& [epoch, train, test] : curve) {
+    const score tested = test.value_or(score{NAN});
+    rows.push_back({epoch, train.loss, train.accuracy.value_or(NAN), tested.loss,
+                    tested.accuracy.value_or(NAN)});
+  }
+  notes("curve", rows);
+  const auto score_of = [](double loss, double accuracy) {
+    return score{loss, std::isnan(accuracy) ? std::nullopt : std::optional(accuracy)};
+  };
+  curve.clear();
+  for (const auto& row : rows) {
+    curve.push_back({row[0], score_of(row[1], row[2]),
+                     std::isnan(row[3]) ? std::nullopt : std::optional(score_of(row[3], row[4]))});
+  }
+}
 
 findings describe_training(trained_perceptron net, const task& goal, const dataset& data) {
   findings found;
@@ -91,7 +110,7 @@ findings describe_training(trained_perceptron net, const task& goal, const datas
   if (test_has_labels && !goal.has_classes()) {
     found.figures.push_back(draw_fit(net.test_outputs, data.test().targets));
   } else if (test_has_labels && data.class_names.size() <= confusion_classes_max) {
-    found.figures.push_back(draw_confusion(net.test_outputs, goal, data));
+    found.figures.push_back(draw_confusion(net.test_outputs, data));
   }
   if (data.picture) {
     found.figures.push_back(draw_first_layer(net.weights.front(), *data.picture));

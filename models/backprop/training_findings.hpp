@@ -12,6 +12,8 @@ struct curve_point {
   std::optional<score> test;  ///< If there are labelled rows that it does not train on.
 };
 
+void remember_curve(memo& notes, std::vector<curve_point>& curve);
+
 struct trained_perceptron {
   std::vector<matrix> weights;
   std::vector<curve_point> curve;  ///< The last point is of the trained net.

@@ -1,9 +1,11 @@
 #include <fmt/core.h>
 
+#include "answers.hpp"
 #include "batches.hpp"
 #include "boltzmann/boltzmann_net.hpp"
 #include "boltzmann/boltzmann_unit.hpp"
 #include "data/signs.hpp"
+#include "data_model.hpp"
 #include "matrices.hpp"
 #include "memories/recall_findings.hpp"
 #include "model_types.hpp"
@@ -44,10 +46,11 @@ completion_score score(const matrix& wanted, const matrix& completed, std::size_
 /// their visible units clamped to rows, and as many that are free, and then changes each weight by
 /// rate (<x y> clamped - <x y> free). A step is one sweep of an annealing.
 /// Noise in the clamps keeps the weights from growing until the chains no longer mix.
-class boltzmann_model final : public model {
+class boltzmann_model final : public data_model {
 public:
   explicit boltzmann_model(model_setup& setup)
-      : keys_(&setup.table("model")),
+      : data_model(setup),
+        keys_(&setup.table("model")),
         hidden_(keys_->count("hidden", "number of hidden units",
                              {.fallback = 8, .min = 0, .max = units_max})),
         inputs_(keys_->optional("inputs", "the first columns, from which it completes the rest",
@@ -72,12 +75,10 @@ public:
         steps_max_(
             read_step_limit(setup, "sweeps to stop after, in whole updates", "all the updates")),
         order_(*keys_, setup.seed()),
-        source_(setup.table("data"), setup.seed()),
         signs_(*keys_, setup.table("data")) {}
 
-  network describe() override {
-    data_ = source_.load();
-    signs_.convert(data_);
+  network describe_net() override {
+    signs_.convert(data());
     const auto width = static_cast<std::int64_t>(rows().cols);
     known_ = inputs_ != nullptr ? inputs_->as_integer({.min = 0, .max = width - 1}) : width / 2;
     if (hidden_ == 0 && wiring_ != boltzmann_wiring::complete) {
@@ -89,8 +90,6 @@ public:
     net.reserve_lanes(std::max(2 * batch_, chains_per_row * completed_rows_at_once));
     return net;
   }
-
-  std::vector<std::string> notes() const override { return data_.notes; }
 
   void run(host& net) override {
     net.announce("learning", updates_made() * (schedule_.sweeps + 2));
@@ -113,22 +112,21 @@ public:
 
   findings evaluate(host& net) override {
     add_to_curve(net, updates_made());
-    const matrix& test = data_.test().inputs;
-    const bool has_gaps = std::ranges::count(test.values, 0.0F) > 0;
-    const matrix partial = has_gaps ? test : without_outputs(test, test.rows);
+    const matrix& test = data().test().inputs;
+    const matrix partial = rows_to_complete();
     matrix completed = complete(net, partial);
     matrix weights = machine_->weights(net);
 
     findings found;
-    if (!has_gaps) {
+    if (!test_has_gaps()) {
       const completion_score got = score(test, completed, known_);
       found.results = {{"accuracy", got.rows_right}, {"bits_right", got.bits_right}};
     }
     found.results.push_back(score_recall(rows(), completed).front());
     found.results.push_back({"max_lead", static_cast<std::int64_t>(net.lead_max())});
     found.figures = {draw_rows("Partial", "rows to complete, with 0 for what is unknown", partial,
-                               data_.picture),
-                     draw_rows("Completed", "rows that it made of them", completed, data_.picture),
+                               data().picture),
+                     draw_rows("Completed", "rows that it made of them", completed, data().picture),
                      {"Learning", "The share of values that it completes right in training rows.",
                       figure::chart{"update", "right", {curve_}}}};
     if (weights.cols <= drawn_units_max) {
@@ -136,20 +134,36 @@ public:
           {"Weights", "Between inputs, outputs and hidden units. The last row holds the biases.",
            figure::heat_map{{weights.rows, weights.cols}, weights.values}});
     }
-    for (float& value : completed.values) {
-      value = signs_.were_bits() ? (value + 1) / 2 : value;
-    }
-    found.arrays = {as_array("completed", std::move(completed)),
+    found.arrays = {as_array("completed", signs_.coded_as_trained(std::move(completed))),
                     as_array("weights", std::move(weights))};
     return found;
   }
 
+  void remember(memo& notes) override { notes("curve", curve_.points); }
+
+  void remember_training(memo& notes) override {
+    data_model::remember_training(notes);
+    signs_.remember(notes);
+  }
+
+  named_table apply(host& net) override {
+    const matrix completed = signs_.coded_as_trained(complete(net, rows_to_complete()));
+    return answers(data()).add(data().input_names, completed).finish();
+  }
+
 private:
+  bool test_has_gaps() const { return std::ranges::count(data().test().inputs.values, 0.0F) > 0; }
+
+  matrix rows_to_complete() const {
+    const matrix& test = data().test().inputs;
+    return test_has_gaps() ? test : without_outputs(test, test.rows);
+  }
+
   std::uint64_t updates_made() const {
     return steps_max_ ? std::min(updates_, *steps_max_ / schedule_.sweeps) : updates_;
   }
 
-  const matrix& rows() const { return data_.train.inputs; }
+  const matrix& rows() const { return data().train.inputs; }
 
   matrix without_outputs(const matrix& whole, std::size_t count) const {
     matrix partial{count, whole.cols, std::vector<float>(count * whole.cols)};
@@ -202,10 +216,8 @@ private:
   annealing schedule_;
   std::optional<std::uint64_t> steps_max_;
   row_order order_;
-  data_source source_;
   sign_reader signs_;
 
-  dataset data_;
   std::size_t known_ = 0;
   std::optional<boltzmann_net> machine_;
   figure::series curve_{"completion"};

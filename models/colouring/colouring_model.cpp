@@ -92,6 +92,11 @@ public:
     return found;
   }
 
+  void remember(memo& notes) override { run_.remember(notes); }
+  std::optional<std::uint64_t> hash_files() const override {
+    return hash_bytes(std::as_bytes(std::span(graph_.edges)), graph_.vertices);
+  }
+
 private:
   std::uint32_t unit_of(std::size_t vertex, std::size_t colour) const {
     return static_cast<std::uint32_t>(vertex * colours_ + colour);

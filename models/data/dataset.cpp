@@ -77,18 +77,27 @@ matrix widen(const matrix& part, std::size_t first, std::size_t width) {
   return whole;
 }
 
+/// NaN for a column that has no value.
+std::vector<double> find_means(const matrix& rows) {
+  std::vector<double> means;
+  for (const column_statistics& column : summarise(rows)) {
+    means.push_back(column.count > 0 ? column.mean : NAN);
+  }
+  return means;
+}
+
 void fill_with_means(dataset& data, const parameters& keys) {
-  const auto columns = summarise(data.train.inputs);
+  const std::vector<double>& means = data.recipe.means;
   std::size_t filled = 0;
   const auto fill = [&](matrix& rows) {
     for (std::size_t index = 0; index < rows.values.size(); ++index) {
       if (std::isnan(rows.values[index])) {
         const std::size_t col = index % rows.cols;
-        if (columns[col].count == 0) {
+        if (std::isnan(means[col])) {
           keys.refuse("missing", excerpt(data.input_names[col]) +
                                      " has no value to take a mean of; add it to ignore");
         }
-        rows.values[index] = static_cast<float>(columns[col].mean);
+        rows.values[index] = static_cast<float>(means[col]);
         ++filled;
       }
     }
@@ -181,16 +190,16 @@ struct data_source::options {
                            : read_table(rows, dialect);
   }
 
-  portion read_test(const table::layout& first, column_roles roles, const portion& trained,
-                    input_span cue, dataset& data) const {
-    std::vector<std::string>& notes = data.notes;
-    const auto file = open(*test);
+  /// Reads rows that are laid out like those of `first`, or that hold just the cue.
+  portion read_like(table& file, const table::layout& first, column_roles roles,
+                    const setting* label_file, dataset& data) const {
+    const input_span cue = data.recipe.cue;
     const std::size_t width = roles.inputs.size();
-    const std::size_t given = file->data_columns().size();
+    const std::size_t given = file.data_columns().size();
     const std::size_t cue_width = cue.end - cue.first;
     data.test_is_cue = given == cue_width && cue_width < width;
     if (given < width && !data.test_is_cue && cue_width < width) {
-      file->refuse(
+      file.refuse(
           fmt::format("its rows have {}, but the model takes a whole row of {} or a cue of {}; "
                       "correct the rows, or the sizes in [model]",
                       counted(given, "column"), width, cue_width));
@@ -199,14 +208,21 @@ struct data_source::options {
       const auto columns = std::span(roles.inputs).first(cue.end).subspan(cue.first);
       roles = {{columns.begin(), columns.end()}};
     }
-    portion read = read_portion(*file, match_columns(*file, first, roles),
-                                {test_labels, dialect, missing}, notes);
+    portion read = read_portion(file, match_columns(file, first, roles),
+                                {label_file, dialect, missing}, data.notes);
     if (data.test_is_cue) {
       read.inputs = widen(read.inputs, cue.first, width);
     }
+    return read;
+  }
+
+  portion read_test(const table::layout& first, const column_roles& roles, const portion& trained,
+                    dataset& data) const {
+    const auto file = open(*test);
+    portion read = read_like(*file, first, roles, test_labels, data);
     const std::size_t targets = std::max<std::size_t>(trained.labels.number_cols, 1);
     if (read.labels.texts.empty() && !trained.labels.texts.empty()) {
-      notes.push_back(file->shape().name + " has no labels, so they are not scored");
+      data.notes.push_back(file->shape().name + " has no labels, so they are not scored");
     } else if (std::max<std::size_t>(read.labels.number_cols, 1) != targets) {
       file->refuse(
           fmt::format("each row needs {}, as in {}", counted(targets, "label"), first.name));
@@ -235,9 +251,11 @@ dataset data_source::load(const cue_finder& find_cue) const {
   file.reset();
 
   const row_cue cue = find_cue ? find_cue(train.inputs.cols) : row_cue{{0, train.inputs.cols}};
+  data.recipe = {first.cols,   first.target_cols, first.column_names,
+                 roles.inputs, roles.labels,      cue.columns};
   portion test;
   if (given.test != nullptr) {
-    test = given.read_test(first, roles, train, cue.columns, data);
+    test = given.read_test(first, roles, train, data);
   } else if (given.holdout > 0) {
     test = hold_out(train, given.holdout, given.seed, *given.keys);
   }
@@ -250,11 +268,34 @@ dataset data_source::load(const cue_finder& find_cue) const {
     rename_classes(data, *given.label_names);
   }
   if (given.missing == missing_policy::mean) {
+    data.recipe.means = find_means(data.train.inputs);
     fill_with_means(data, *given.keys);
   }
-  given.scale.apply(data,
-                    cue.rest_are_targets ? cue.columns : input_span{0, data.train.inputs.cols});
+  given.scale.fit(data, cue.rest_are_targets ? cue.columns : input_span{0, data.train.inputs.cols});
+  given.scale.apply(data);
   return data;
+}
+
+void data_source::load_new_rows(dataset& data) const {
+  const options& given = *options_;
+  const row_recipe& recipe = data.recipe;
+  const bool fills = given.missing == missing_policy::mean;
+  if (fills && recipe.means.empty()) {
+    given.keys->refuse("missing", R"(the training stored no means; use "drop")");
+  }
+  const table::layout first{.name = "the training file",
+                            .cols = recipe.file_columns,
+                            .column_names = recipe.column_names,
+                            .target_cols = recipe.file_targets};
+  portion read =
+      given.read_like(*given.open(*given.test), first, {recipe.input_columns}, nullptr, data);
+  data.train.inputs = {0, recipe.input_columns.size()};
+  data.separate_test = examples{std::move(read.inputs)};
+  data.test_positions = std::move(read.positions);
+  if (fills) {
+    fill_with_means(data, *given.keys);
+  }
+  given.scale.apply(data);
 }
 
 std::optional<std::array<std::size_t, 3>> square_picture(std::size_t values) {

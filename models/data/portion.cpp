@@ -12,7 +12,7 @@
 namespace ganglion {
 
 portion portion::select(std::span<const std::size_t> rows) const {
-  portion chosen{{rows.size(), inputs.cols}, labels.select(rows)};
+  portion chosen{{rows.size(), inputs.cols}, labels.select(rows), {rows.begin(), rows.end()}};
   chosen.inputs.values.reserve(rows.size() * inputs.cols);
   for (const std::size_t row : rows) {
     chosen.inputs.values.insert(chosen.inputs.values.end(), inputs.row(row).begin(),
@@ -125,8 +125,9 @@ portion read_portion(table& file, const column_roles& roles, const portion_reque
   }
   read.inputs = {file.shape().rows, roles.inputs.size(), file.take_numbers(roles.inputs)};
 
-  const auto kept = screen_rows(read, file, roles.inputs, place, request.missing);
+  auto kept = screen_rows(read, file, roles.inputs, place, request.missing);
   if (kept.size() == read.inputs.rows) {
+    read.positions = std::move(kept);
     return read;
   }
   if (kept.empty()) {

@@ -11,6 +11,7 @@ enum class missing_policy { error, drop, mean };
 struct portion {
   matrix inputs;
   raw_labels labels;
+  std::vector<std::size_t> positions;  ///< Of its rows, among those that they were taken from.
 
   portion select(std::span<const std::size_t> rows) const;
 };

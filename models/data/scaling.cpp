@@ -66,13 +66,13 @@ scaling::scaling(parameters& keys)
   }
 }
 
-void scaling::apply(dataset& data, input_span scaled) const {
+void scaling::fit(dataset& data, input_span scaled) const {
   if (kind_ == kind::none) {
     return;
   }
   const std::size_t cols = data.train.inputs.cols;
-  std::vector<double> offsets(cols);
-  std::vector<double> divisors(cols, 1);
+  std::vector<double>& offsets = data.recipe.offsets = std::vector<double>(cols);
+  std::vector<double>& divisors = data.recipe.divisors = std::vector<double>(cols, 1);
   std::ranges::fill(std::span(divisors).first(scaled.end).subspan(scaled.first), divisor_);
   if (kind_ != kind::divide) {
     const auto columns = summarise(data.train.inputs);
@@ -84,8 +84,14 @@ void scaling::apply(dataset& data, input_span scaled) const {
       divisors[col] = spread > 0 ? spread : 1;
     }
   }
+}
+
+void scaling::apply(dataset& data) const {
+  if (kind_ == kind::none) {
+    return;
+  }
   const auto rescale = [&](matrix& rows) {
-    if (!try_to_rescale(rows, offsets, divisors)) {
+    if (!try_to_rescale(rows, data.recipe.offsets, data.recipe.divisors)) {
       key_->refuse("this makes some values too large for a 32-bit float; choose another scale");
     }
   };

@@ -19,8 +19,10 @@ class scaling {
 public:
   explicit scaling(parameters& keys);
 
-  /// Fits the training rows, and changes those columns of both parts.
-  void apply(dataset& data, input_span scaled) const;
+  /// Gives the recipe the offsets and divisors that suit those columns of the training rows.
+  void fit(dataset& data, input_span scaled) const;
+  /// Changes both parts as the recipe says.
+  void apply(dataset& data) const;
 
 private:
   enum class kind { none, unit, standard, divide };

@@ -19,13 +19,22 @@ void sign_reader::convert(dataset& data) {
   const auto holds = [](const examples& part, float value) {
     return std::ranges::count(part.inputs.values, value) > 0;
   };
-  were_bits_ = threshold_ || !holds(data.train, -1);
+  if (data.train.inputs.rows > 0) {
+    were_bits_ = threshold_ || !holds(data.train, -1);
+  }
   convert(data.train.inputs, were_bits_, "train", data.input_names);
   if (data.separate_test) {
     const bool are_bits = !holds(data.test(), -1) && (were_bits_ || holds(data.test(), 0.5F));
     convert(data.separate_test->inputs, are_bits, data_->has("test") ? "test" : "train",
             data.input_names);
   }
+}
+
+matrix sign_reader::coded_as_trained(matrix signs) const {
+  for (float& value : signs.values) {
+    value = were_bits_ ? (value + 1) / 2 : value;
+  }
+  return signs;
 }
 
 void sign_reader::convert(matrix& rows, bool are_bits, std::string_view key,

@@ -14,8 +14,9 @@ public:
   /// unknown, and becomes 0. Test rows that could be either are coded as the training rows are.
   /// Throws `input_error` for any other value.
   void convert(dataset& data);
-  /// Whether the training rows held no -1.
-  bool were_bits() const { return were_bits_; }
+  /// Turns ±1 into 0 and 1, if the training rows held no -1.
+  matrix coded_as_trained(matrix signs) const;
+  void remember(memo& notes) { notes("signs.were_bits", were_bits_); }
 
 private:
   void convert(matrix& rows, bool are_bits, std::string_view key,

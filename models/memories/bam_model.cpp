@@ -3,8 +3,10 @@
 #include <ganglion/model.hpp>
 #include <ganglion/wording.hpp>
 
+#include "answers.hpp"
 #include "batches.hpp"
 #include "data/signs.hpp"
+#include "data_model.hpp"
 #include "matrices.hpp"
 #include "memories/recall_findings.hpp"
 #include "memories/sign_unit.hpp"
@@ -59,27 +61,28 @@ struct memory_side {
 /// Each PE learns the rows of M for its units of A, from a broadcast of B. A total exchange then
 /// gives it the columns for its units of B. Recall is B = sign(A M) and A = sign(B Mᵀ) in turn,
 /// each with a multinode broadcast. All probes are recalled together, each in a lane of its own.
-class bam_model final : public model {
+class bam_model final : public data_model {
 public:
   explicit bam_model(model_setup& setup)
-      : keys_(&setup.table("model")),
+      : data_model(setup),
+        keys_(&setup.table("model")),
         inputs_(keys_->count("inputs", "how many of each row's first columns are A", {.min = 1})),
         cue_(keys_->choice<side>("cue", "the layer that test rows are given to", {"a", "b"})),
         batch_(keys_->count("batch", "pairs that are sent and stored together",
                             {.fallback = 512, .min = 1})),
-        source_(setup.table("data"), setup.seed()),
         signs_(*keys_, setup.table("data")),
         run_(setup, {.timings = {all_modes()}, .steps = 10}) {}
 
-  network describe() override {
-    data_ = source_.load([&](std::size_t width) {
-      if (inputs_ >= width) {
-        keys_->refuse("inputs", fmt::format("the rows have {}, so this leaves none for B; lower it",
-                                            counted(width, "column")));
-      }
-      return row_cue{cue_ == side::a ? input_span{0, inputs_} : input_span{inputs_, width}};
-    });
-    signs_.convert(data_);
+  row_cue find_cue(std::size_t width) const override {
+    if (inputs_ >= width) {
+      keys_->refuse("inputs", fmt::format("the rows have {}, so this leaves none for B; lower it",
+                                          counted(width, "column")));
+    }
+    return {cue_ == side::a ? input_span{0, inputs_} : input_span{inputs_, width}};
+  }
+
+  network describe_net() override {
+    signs_.convert(data());
     network net;
     a_ = add_side(net, "a", "sign_row", {0, inputs_});
     b_ = add_side(net, "b", "sign", {inputs_, pairs().cols});
@@ -89,8 +92,6 @@ public:
     net.reserve_lanes(std::max(probes().rows, std::min(pairs().rows, batch_)));
     return net;
   }
-
-  std::vector<std::string> notes() const override { return data_.notes; }
 
   void run(host& net) override {
     const std::size_t lanes = std::min(pairs().rows, batch_);
@@ -105,23 +106,12 @@ public:
     end_stage(net, "storing_seconds");
     net.update_mirror(columns_);
     end_stage(net, "exchange_seconds");
-
-    net.reset();
-    net.set_lanes(probes().rows);
-    net.repeat({.phases = {{{cued().layer, "take"}}},
-                .feeders = {cued().feed_from(probes(), {0, probes().rows, 1})},
-                .is_preparation = true},
-               1);
-    const layer_id other = (cue_ == side::a ? b_ : a_).layer;
-    run_.run(net, {{{{other, "update"}}, {{cued().layer, "update"}}}}, "recalling");
+    recall(net);
     end_stage(net, "recall_seconds");
   }
 
   findings evaluate(host& net) override {
-    matrix units = gather_matrix(net, a_.layer, "y");
-    std::ranges::copy(gather_matrix(net, b_.layer, "y").values, std::back_inserter(units.values));
-    units.rows = pairs().cols;
-    matrix recalled = transposed(units);
+    matrix recalled = read_layers(net);
     findings found{run_.results(net)};
     std::ranges::move(score_recall(pairs(), recalled), std::back_inserter(found.results));
     std::ranges::copy(stages_, std::back_inserter(found.results));
@@ -139,12 +129,45 @@ public:
     return found;
   }
 
+  void remember(memo& notes) override { run_.remember(notes); }
+
+  void remember_training(memo& notes) override {
+    data_model::remember_training(notes);
+    signs_.remember(notes);
+  }
+
+  named_table apply(host& net) override {
+    recall(net);
+    return answers(data())
+        .add(data().input_names, signs_.coded_as_trained(read_layers(net)))
+        .finish();
+  }
+
 private:
   enum class side { a, b };
 
-  const matrix& pairs() const { return data_.train.inputs; }
-  const matrix& probes() const { return data_.test().inputs; }
+  const matrix& pairs() const { return data().train.inputs; }
+  const matrix& probes() const { return data().test().inputs; }
   const memory_side& cued() const { return cue_ == side::a ? a_ : b_; }
+
+  void recall(host& net) {
+    net.reset();
+    net.set_lanes(probes().rows);
+    net.repeat({.phases = {{{cued().layer, "take"}}},
+                .feeders = {cued().feed_from(probes(), {0, probes().rows, 1})},
+                .is_preparation = true},
+               1);
+    const layer_id other = (cue_ == side::a ? b_ : a_).layer;
+    run_.run(net, {{{{other, "update"}}, {{cued().layer, "update"}}}}, "recalling");
+  }
+
+  /// A row of A and then B for each probe.
+  matrix read_layers(host& net) const {
+    matrix units = gather_matrix(net, a_.layer, "y");
+    std::ranges::copy(gather_matrix(net, b_.layer, "y").values, std::back_inserter(units.values));
+    units.rows = pairs().cols;
+    return transposed(units);
+  }
 
   static memory_side add_side(network& net, const std::string& name, std::string unit_type,
                               input_span columns) {
@@ -166,11 +189,9 @@ private:
   std::size_t inputs_;
   side cue_;
   std::size_t batch_;
-  data_source source_;
   sign_reader signs_;
   relaxing_run run_;
 
-  dataset data_;
   memory_side a_;
   memory_side b_;
   projection_id columns_{};

@@ -2,8 +2,10 @@
 
 #include <ganglion/wording.hpp>
 
+#include "answers.hpp"
 #include "batches.hpp"
 #include "data/signs.hpp"
+#include "data_model.hpp"
 #include "matrices.hpp"
 #include "memories/recall_findings.hpp"
 #include "memories/sign_unit.hpp"
@@ -20,16 +22,13 @@ constexpr std::size_t drawn_probes_max = 8;
 
 /// J. J. Hopfield's memory. w(i, j) = Σ x(i) x(j) over the patterns, for i ≠ j, and the energy of a
 /// state is -½ Σ w(i, j) y(i) y(j). All probes are recalled together, each in a lane of its own.
-class hopfield_model final : public model {
+class hopfield_model final : public data_model {
 public:
   explicit hopfield_model(model_setup& setup)
-      : source_(setup.table("data"), setup.seed()),
-        signs_(setup.table("model"), setup.table("data")),
-        run_(setup, {}) {}
+      : data_model(setup), signs_(setup.table("model"), setup.table("data")), run_(setup, {}) {}
 
-  network describe() override {
-    data_ = source_.load();
-    signs_.convert(data_);
+  network describe_net() override {
+    signs_.convert(data());
     network net;
     cells_ = net.add({"cells", "sign", patterns().cols});
     rows_ = net.feed<float>("pattern", patterns().cols);
@@ -39,29 +38,26 @@ public:
     return net;
   }
 
-  std::vector<std::string> notes() const override { return data_.notes; }
-
   void run(host& net) override {
     net.announce("storing", (patterns().rows + storing_lanes_max - 1) / storing_lanes_max);
     for (const batch_run batches : cut_into_batches(patterns().rows, storing_lanes_max)) {
       present(net, patterns(), batches, {{{cells_, "take"}}, {{cells_, "store"}}});
     }
-    present(net, probes(), {0, probes().rows, 1}, {{{cells_, "take"}}});
+    present_probes(net);
 
-    plan step{{{{cells_, "update"}}}};
-    std::uint64_t done = 0;
+    plan step = recall();
     if (run_.timing().clock == clock_kind::seeded) {
       step.until = [&, interval = run_.steps() / (energy_points_max + 1) + 1] {
-        if (++done % interval == 0) {
-          note_energy(net, done);
+        if (net.steps() % interval == 0) {
+          note_energy(net);
         }
         return false;
       };
     }
-    note_energy(net, 0);
+    note_energy(net);
     run_.run(net, step, "recalling");
     if (energy_steps_.back() != net.steps()) {
-      note_energy(net, net.steps());
+      note_energy(net);
     }
   }
 
@@ -75,16 +71,43 @@ public:
     }
     found.results.push_back({"energy", total / static_cast<double>(energies_.cols)});
     found.figures = {
-        draw_rows("Stored", "patterns", patterns(), data_.picture),
-        draw_rows("Probes", "states that recall started from", probes(), data_.picture),
-        draw_rows("Recalled", "states that they ended in", recalled, data_.picture), draw_energy()};
+        draw_rows("Stored", "patterns", patterns(), data().picture),
+        draw_rows("Probes", "states that recall started from", probes(), data().picture),
+        draw_rows("Recalled", "states that they ended in", recalled, data().picture),
+        draw_energy()};
     found.arrays = {as_array("recalled", std::move(recalled)), as_array("energy", energies_)};
     return found;
   }
 
+  void remember(memo& notes) override {
+    run_.remember(notes);
+    notes("energy.steps", energy_steps_);
+    notes("energy.values", energies_.values);
+    energies_.rows = energy_steps_.size();
+    energies_.cols = probes().rows;
+  }
+
+  void remember_training(memo& notes) override {
+    data_model::remember_training(notes);
+    signs_.remember(notes);
+  }
+
+  named_table apply(host& net) override {
+    present_probes(net);
+    run_.run(net, recall(), "recalling");
+    const matrix recalled = signs_.coded_as_trained(transposed(gather_matrix(net, cells_, "y")));
+    return answers(data()).add(data().input_names, recalled).finish();
+  }
+
 private:
-  const matrix& patterns() const { return data_.train.inputs; }
-  const matrix& probes() const { return data_.test().inputs; }
+  plan recall() const { return {{{{cells_, "update"}}}}; }
+
+  void present_probes(host& net) const {
+    present(net, probes(), {0, probes().rows, 1}, {{{cells_, "take"}}});
+  }
+
+  const matrix& patterns() const { return data().train.inputs; }
+  const matrix& probes() const { return data().test().inputs; }
 
   void present(host& net, const matrix& rows, batch_run batches, std::vector<phase> phases) const {
     net.set_lanes(batches.lanes);
@@ -95,7 +118,7 @@ private:
                batches.steps);
   }
 
-  void note_energy(host& net, std::uint64_t step) {
+  void note_energy(host& net) {
     net.aside([&] {
       matrix state = gather_matrix(net, cells_, "y");
       if (state.values != last_state_.values) {
@@ -107,7 +130,7 @@ private:
               0.5 * inputs.values[index] * last_state_.values[index];
         }
       }
-      energy_steps_.push_back(step);
+      energy_steps_.push_back(net.steps());
       energies_.values.insert(energies_.values.end(), last_energy_.begin(), last_energy_.end());
       energies_.cols = last_energy_.size();
       ++energies_.rows;
@@ -130,10 +153,8 @@ private:
             chart};
   }
 
-  data_source source_;
   sign_reader signs_;
   relaxing_run run_;
-  dataset data_;
   layer_id cells_{};
   channel_id rows_{};
   matrix last_state_;

@@ -11,10 +11,6 @@ namespace ganglion {
 
 namespace {
 
-bool has_class_for_each(const dataset& data, std::size_t outputs) {
-  return data.class_names.size() == std::max<std::size_t>(outputs, 2);
-}
-
 /// Labels are numbers to reach if there is one for each output, unless they are out of reach and
 /// would do as classes, as 1 and 2 would.
 bool takes_labels_as_numbers(const dataset& data, std::size_t outputs) {
@@ -74,6 +70,10 @@ std::span<const float> nearest_row(const matrix& rows, std::span<const float> pr
 }
 
 }  // namespace
+
+bool has_class_for_each(const dataset& data, std::size_t outputs) {
+  return data.class_names.size() == std::max<std::size_t>(outputs, 2);
+}
 
 recurrent_patterns arrange_patterns(const dataset& data, const slab_layout& layout,
                                     const parameters& data_keys) {

@@ -13,6 +13,9 @@ struct recurrent_patterns {
   bool test_has_targets = true;
 };
 
+/// Whether each output stands for a class, or a single one for two.
+bool has_class_for_each(const dataset& data, std::size_t outputs);
+
 /// A mapping's targets may also be labels. Throws `input_error` if the rows do not fit the slabs.
 recurrent_patterns arrange_patterns(const dataset& data, const slab_layout& layout,
                                     const parameters& data_keys);

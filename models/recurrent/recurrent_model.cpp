@@ -3,6 +3,8 @@
 #include <ganglion/model.hpp>
 #include <ganglion/wording.hpp>
 
+#include "answers.hpp"
+#include "data_model.hpp"
 #include "matrices.hpp"
 #include "memories/recall_findings.hpp"
 #include "model_types.hpp"
@@ -17,10 +19,11 @@ namespace {
 
 /// Training by steepest descent. An iteration relaxes activity and error for all the patterns, and
 /// adds up their gradients. It is the last if every output was within the tolerance.
-class recurrent_model final : public model {
+class recurrent_model final : public data_model {
 public:
   explicit recurrent_model(model_setup& setup)
-      : keys_(&setup.table("model")),
+      : data_model(setup),
+        keys_(&setup.table("model")),
         layout_(*keys_),
         tolerance_(keys_->real("tolerance",
                                "it has learnt when each output is nearer its target than this",
@@ -30,26 +33,25 @@ public:
         rule_(*keys_),
         settling_(*keys_),
         data_keys_(&setup.table("data")),
-        source_(*data_keys_, setup.seed()),
         pace_(setup.read_timing({all_modes(), true})),
         steps_max_(read_step_limit(setup, "stop after the iteration that reaches this many",
                                    "no limit")) {}
 
-  network describe() override {
-    dataset data = source_.load([&](std::size_t width) {
-      return row_cue{{0, std::min(layout_.inputs(), width)}, true};
-    });
-    patterns_ = arrange_patterns(data, layout_, *data_keys_);
-    notes_ = std::move(data.notes);
-    picture_ = layout_.is_memory ? data.picture : std::nullopt;
+  row_cue find_cue(std::size_t width) const override {
+    return {{0, std::min(layout_.inputs(), width)}, true};
+  }
+
+  network describe_net() override {
+    patterns_ = is_trained() ? recurrent_patterns{.test = data().test().inputs}
+                             : arrange_patterns(data(), layout_, *data_keys_);
     net_.emplace(layout_, rule_.as_keys(), settling_, pace_,
                  std::max(patterns_.train.rows, patterns_.test.rows));
     return net_->description();
   }
 
-  std::vector<std::string> notes() const override { return notes_; }
-
+  // How long a relaxation takes depends on the net, so this model remembers its own place.
   void run(host& net) override {
+    net.skip_to_bookmark();
     while (!has_learnt() && unsettled_.empty() && errors_.size() < iterations_max_ &&
            net.steps() < steps_max_.value_or(UINT64_MAX)) {
       net.announce(fmt::format("iteration {}", errors_.size() + 1), 0);
@@ -59,6 +61,8 @@ public:
 
   findings evaluate(host& net) override {
     findings found;
+    net_->forget_relaxation();  // The run may have been stopped within one.
+    const auto picture = layout_.is_memory ? data().picture : std::nullopt;
     const bool recall_settled = net_->relax_activity(net, patterns_.test, false);
     matrix outputs = net_->read_outputs(net, "x");
     found.results = {{"converged", has_learnt()},
@@ -74,9 +78,9 @@ public:
     found.results.push_back({"max_lead", static_cast<std::int64_t>(net.lead_max())});
     if (layout_.is_memory) {
       found.figures.push_back(
-          draw_rows("Probes", "states that recall started from", patterns_.test, picture_));
+          draw_rows("Probes", "states that recall started from", patterns_.test, picture));
     }
-    found.figures.push_back(draw_rows("Outputs", "outputs for the test rows", outputs, picture_));
+    found.figures.push_back(draw_rows("Outputs", "outputs for the test rows", outputs, picture));
     found.arrays = {as_array("outputs", std::move(outputs)),
                     as_array("weights", net_->read_weights(net))};
     if (!unsettled_.empty()) {
@@ -94,14 +98,43 @@ public:
     return found;
   }
 
+  void remember(memo& notes) override {
+    notes("errors", errors_);
+    notes("worst_miss", worst_miss_);
+    notes("unsettled", unsettled_);
+    notes("is_relaxing_error", is_relaxing_error_);
+    net_->remember(notes);
+  }
+
+  named_table apply(host& net) override {
+    if (!net_->relax_activity(net, patterns_.test, false)) {
+      data().notes.push_back(say_unsettled("the activity for these rows"));
+    }
+    const matrix outputs = net_->read_outputs(net, "x");
+    answers table(data());
+    if (layout_.is_memory || data().class_names.empty()) {
+      return table.add(std::span(data().input_names).subspan(layout_.first_target()), outputs)
+          .finish();
+    }
+    if (has_class_for_each(data(), outputs.cols)) {
+      table.add_classes([&](std::size_t row) { return class_of(outputs.row(row)); });
+    }
+    return table.add_outputs(outputs).finish();
+  }
+
 private:
   bool has_learnt() const { return !errors_.empty() && worst_miss_ < tolerance_; }
 
   // Without a steady state there is no gradient, so training ends there.
   void iterate(host& net) {
-    if (!net_->relax_activity(net, patterns_.train, layout_.is_memory)) {
+    if (!is_relaxing_error_ && !net_->relax_activity(net, patterns_.train, layout_.is_memory)) {
       unsettled_ = fmt::format("the activity in iteration {}", errors_.size() + 1);
-    } else if (!net_->relax_error(net, patterns_.train)) {
+      return;
+    }
+    is_relaxing_error_ = true;
+    const bool has_settled = net_->relax_error(net, patterns_.train);
+    is_relaxing_error_ = false;
+    if (!has_settled) {
       unsettled_ = fmt::format("the error in iteration {}", errors_.size() + 1);
     } else {
       note_misses(net_->read_outputs(net, "miss"));
@@ -147,17 +180,15 @@ private:
   recurrent_rule rule_;
   settling_rule settling_;
   parameters* data_keys_;
-  data_source source_;
   timing pace_;
   std::optional<std::uint64_t> steps_max_;
 
   recurrent_patterns patterns_;
-  std::vector<std::string> notes_;
-  std::optional<std::array<std::size_t, 3>> picture_;
   std::optional<recurrent_net> net_;
   std::vector<double> errors_;  ///< By iteration.
   double worst_miss_ = 0;       ///< In the last of them.
-  std::string unsettled_;       ///< What did not settle, if anything.
+  bool is_relaxing_error_ = false;
+  std::string unsettled_;  ///< What did not settle, if anything.
 };
 
 }  // namespace

@@ -81,7 +81,7 @@ phase recurrent_net::everyone(const std::string& process) const {
   return turns;
 }
 
-bool recurrent_net::relax(host& net, phase turns, const std::string& check) const {
+bool recurrent_net::relax(host& net, phase turns, const std::string& check) {
   const plan step{{std::move(turns)}, pace_};
   float unrest = 0;
   plan checking{.phases = {everyone(check)}, .is_preparation = true};
@@ -90,7 +90,8 @@ bool recurrent_net::relax(host& net, phase turns, const std::string& check) cons
       unrest = std::max(unrest, std::ranges::max(lanes));
     }));
   }
-  for (std::size_t done = 0; done < settling_.steps_max;) {
+  bool has_settled = false;
+  for (std::size_t& done = relaxation_steps_; !has_settled && done < settling_.steps_max;) {
     done += net.repeat(step, std::min(settling_.steps_between_checks, settling_.steps_max - done));
     unrest = 0;
     net.repeat(checking, 1);
@@ -99,14 +100,13 @@ bool recurrent_net::relax(host& net, phase turns, const std::string& check) cons
           "the net diverged, and was no longer finite after step {}; lower rate or momentum",
           net.steps()));
     }
-    if (unrest < settling_.tolerance) {
-      return true;
-    }
+    has_settled = unrest < settling_.tolerance;
   }
-  return false;
+  forget_relaxation();
+  return has_settled;
 }
 
-bool recurrent_net::relax_activity(host& net, const matrix& rows, bool as_master) const {
+bool recurrent_net::relax_activity(host& net, const matrix& rows, bool as_master) {
   net.set_lanes(rows.rows);
   do_once(net, everyone("start"), {feed_all(inputs_, rows, 0, layout_->inputs())});
   phase turns = everyone("relax");
@@ -116,7 +116,7 @@ bool recurrent_net::relax_activity(host& net, const matrix& rows, bool as_master
   return relax(net, std::move(turns), "check");
 }
 
-bool recurrent_net::relax_error(host& net, const matrix& rows) const {
+bool recurrent_net::relax_error(host& net, const matrix& rows) {
   do_once(net, everyone("compare"),
           {feed_all(targets_, rows, layout_->first_target(), layout_->outputs())});
   return relax(net, everyone("relax error"), "check error");

@@ -29,10 +29,12 @@ public:
   // Each of these returns whether it settled, and throws `run_error` if it is no longer finite.
 
   /// Relaxes the activity for the inputs in `rows`. A master net holds its visible units to them.
-  bool relax_activity(host& net, const matrix& rows, bool as_master) const;
+  bool relax_activity(host& net, const matrix& rows, bool as_master);
   /// Compares the outputs with the targets in `rows`, and relaxes the error.
-  bool relax_error(host& net, const matrix& rows) const;
+  bool relax_error(host& net, const matrix& rows);
   void update_weights(host& net) const;
+  void remember(memo& notes) { notes("relaxation_steps", relaxation_steps_); }
+  void forget_relaxation() { relaxation_steps_ = 0; }
 
   /// A field of the output slab, with a row for each lane.
   matrix read_outputs(host& net, std::string_view field) const;
@@ -41,7 +43,7 @@ public:
 
 private:
   phase everyone(const std::string& process) const;
-  bool relax(host& net, phase turns, const std::string& check) const;
+  bool relax(host& net, phase turns, const std::string& check);
 
   const slab_layout* layout_;
   settling_rule settling_;
@@ -49,6 +51,7 @@ private:
   network net_;
   channel_id inputs_{};
   channel_id targets_{};
+  std::size_t relaxation_steps_ = 0;  ///< Of the one under way, up to its last check.
   std::vector<projection_id> bundles_;
   std::vector<channel_id> unrest_;  ///< By slab.
 };

@@ -11,43 +11,6 @@ namespace {
 constexpr std::int32_t no_label = -1;
 constexpr std::size_t component_planes_max = 16;
 
-/// Each unit takes the commonest class among the training rows that it wins; the first on a tie.
-std::vector<std::int32_t> label_by_vote(const trained_map& map, const lattice& cells,
-                                        const examples& train) {
-  std::map<std::pair<std::uint32_t, std::uint32_t>, std::size_t> votes;
-  for (std::size_t row = 0; row < train.classes.size(); ++row) {
-    ++votes[{map.train_matches[row][0].member, train.classes[row]}];
-  }
-  std::vector<std::int32_t> labels(cells.size(), no_label);
-  std::vector<std::size_t> most(cells.size());
-  for (const auto& [ballot, count] : votes) {
-    if (count > most[ballot.first]) {
-      most[ballot.first] = count;
-      labels[ballot.first] = static_cast<std::int32_t>(ballot.second);
-    }
-  }
-  return labels;
-}
-
-/// Gives each unit that won nothing the label that is fewest steps away on the lattice.
-std::vector<std::int32_t> spread(std::vector<std::int32_t> labels, const lattice& cells) {
-  std::vector<std::uint32_t> queue;
-  for (std::uint32_t member = 0; member < labels.size(); ++member) {
-    if (labels[member] != no_label) {
-      queue.push_back(member);
-    }
-  }
-  for (std::size_t visited = 0; visited < queue.size(); ++visited) {
-    for (const std::uint32_t next : cells.neighbours(queue[visited])) {
-      if (labels[next] == no_label) {
-        labels[next] = labels[queue[visited]];
-        queue.push_back(next);
-      }
-    }
-  }
-  return labels;
-}
-
 std::vector<float> u_matrix(const matrix& codebook, const lattice& cells) {
   std::vector<float> heights;
   for (std::uint32_t member = 0; member < cells.size(); ++member) {
@@ -96,6 +59,41 @@ void draw_weights(findings& found, const matrix& codebook, figure::lattice drawn
 
 }  // namespace
 
+std::vector<std::int32_t> label_by_vote(const std::vector<two_nearest::result>& matches,
+                                        const lattice& cells, const examples& train) {
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::size_t> votes;
+  for (std::size_t row = 0; row < train.classes.size(); ++row) {
+    ++votes[{matches[row][0].member, train.classes[row]}];
+  }
+  std::vector<std::int32_t> labels(cells.size(), no_label);
+  std::vector<std::size_t> most(cells.size());
+  for (const auto& [ballot, count] : votes) {
+    if (count > most[ballot.first]) {
+      most[ballot.first] = count;
+      labels[ballot.first] = static_cast<std::int32_t>(ballot.second);
+    }
+  }
+  return labels;
+}
+
+std::vector<std::int32_t> spread_labels(std::vector<std::int32_t> labels, const lattice& cells) {
+  std::vector<std::uint32_t> queue;
+  for (std::uint32_t member = 0; member < labels.size(); ++member) {
+    if (labels[member] != no_label) {
+      queue.push_back(member);
+    }
+  }
+  for (std::size_t visited = 0; visited < queue.size(); ++visited) {
+    for (const std::uint32_t next : cells.neighbours(queue[visited])) {
+      if (labels[next] == no_label) {
+        labels[next] = labels[queue[visited]];
+        queue.push_back(next);
+      }
+    }
+  }
+  return labels;
+}
+
 findings describe_map(trained_map map, const lattice& cells, const dataset& data) {
   const auto& matches = map.test_matches;
   const auto distance = [&](std::size_t row) { return std::sqrt(double{matches[row][0].value}); };
@@ -107,14 +105,12 @@ findings describe_map(trained_map map, const lattice& cells, const dataset& data
 
   const figure::lattice drawn{cells.rows(), cells.cols(), cells.is_hexagonal()};
   if (!data.train.classes.empty()) {
-    const auto labels = label_by_vote(map, cells, data.train);
     found.figures.push_back({"Labels",
                              "The commonest class among the training rows that each unit wins.",
-                             figure::label_map{drawn, data.class_names, labels}});
+                             figure::label_map{drawn, data.class_names, map.votes}});
     if (const auto& truth = data.test().classes; !truth.empty()) {
-      const auto guesses = spread(labels, cells);
       found.results.push_back({"accuracy", mean_over(matches.size(), [&](std::size_t row) {
-                                 return guesses[matches[row][0].member] ==
+                                 return map.labels[matches[row][0].member] ==
                                         static_cast<std::int32_t>(truth[row]);
                                })});
     }

@@ -10,8 +10,17 @@ namespace ganglion {
 struct trained_map {
   matrix codebook;
   std::vector<two_nearest::result> test_matches;
-  std::vector<two_nearest::result> train_matches;  ///< Needed only with labels.
+  // By unit, and only with labels.
+  std::vector<std::int32_t> votes;
+  std::vector<std::int32_t> labels;
 };
+
+/// Each unit takes the commonest class among the training rows that it wins; the first on a tie,
+/// and -1 if it wins none.
+std::vector<std::int32_t> label_by_vote(const std::vector<two_nearest::result>& matches,
+                                        const lattice& cells, const examples& train);
+/// Gives each unit that won nothing the label that is fewest steps away on the lattice.
+std::vector<std::int32_t> spread_labels(std::vector<std::int32_t> labels, const lattice& cells);
 
 /// The map's errors, its accuracy if there are labels, and its figures.
 findings describe_map(trained_map map, const lattice& cells, const dataset& data);

@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
+#include "answers.hpp"
 #include "batches.hpp"
+#include "data_model.hpp"
 #include "decay.hpp"
 #include "matrices.hpp"
 #include "model_types.hpp"
@@ -16,10 +18,11 @@ namespace {
 ///
 /// A step has two phases. The units measure their distances, and the PEs and controllers reduce
 /// those to a winner, which goes straight back to the units. Then the units adapt.
-class som_model final : public model {
+class som_model final : public data_model {
 public:
   explicit som_model(model_setup& setup)
-      : keys_(&setup.table("model")),
+      : data_model(setup),
+        keys_(&setup.table("model")),
         seed_(setup.seed()),
         cells_(*keys_),
         iterations_(keys_->count("iterations", "the length of the schedules",
@@ -33,7 +36,6 @@ public:
         order_(*keys_, seed_),
         init_(keys_->optional("init", "the first weights", R"("sample", "pca" or a file)",
                               "\"sample\"")),
-        source_(setup.table("data"), seed_),
         steps_(read_lockstep_run(setup, "iterations to run", "iterations").value_or(iterations_)) {
     if (!keys_->has("iterations")) {
       iterations_ = steps_;
@@ -43,12 +45,13 @@ public:
     }
   }
 
-  network describe() override {
-    data_ = source_.load();
-    read_initial_file();
+  network describe_net() override {
+    if (!is_trained()) {
+      read_initial_file();
+    }
     network net;
     map_ = net.add({"map", "kohonen", cells_.size(), cells_.as_settings()});
-    rows_ = net.feed<float>("row", data_.train.inputs.cols);
+    rows_ = net.feed<float>("row", data().train.inputs.cols);
     around_ = net.shared_feed<neighbourhood>("neighbourhood");
     const channel_id distances = net.output(map_, "distance");
     nearest_ = net.reduce(distances, "two_nearest");
@@ -59,10 +62,8 @@ public:
     return net;
   }
 
-  std::vector<std::string> notes() const override { return data_.notes; }
-
   void initialise(host& net) override {
-    const matrix& rows = data_.train.inputs;
+    const matrix& rows = data().train.inputs;
     const auto assign = [&](const std::vector<float>& codebook) {
       net.assign(map_, "in.weights", field_values::of(codebook, rows.cols));
     };
@@ -74,7 +75,7 @@ public:
   }
 
   void run(host& net) override {
-    const matrix& rows = data_.train.inputs;
+    const matrix& rows = data().train.inputs;
     const plan iteration{
         .phases = {{{map_, "measure"}}, {{map_, "adapt"}}},
         .feeders = {
@@ -87,12 +88,44 @@ public:
 
   findings evaluate(host& net) override {
     trained_map map{gather_matrix(net, map_, "in.weights"),
-                    find_nearest(net, data_.test().inputs, "scoring")};
-    if (!data_.train.classes.empty()) {
-      map.train_matches = data_.separate_test ? find_nearest(net, data_.train.inputs, "labelling")
-                                              : map.test_matches;
+                    find_nearest(net, data().test().inputs, "scoring")};
+    if (!data().train.classes.empty()) {
+      map.votes =
+          label_by_vote(data().separate_test ? find_nearest(net, data().train.inputs, "labelling")
+                                             : map.test_matches,
+                        cells_, data().train);
+      labels_ = map.labels = spread_labels(map.votes, cells_);
     }
-    return describe_map(std::move(map), cells_, data_);
+    return describe_map(std::move(map), cells_, data());
+  }
+
+  std::optional<std::uint64_t> hash_files() const override {
+    const std::uint64_t rows = data().hash();
+    return initial_file_ ? hash_bytes(std::as_bytes(std::span(initial_file_->values)), rows) : rows;
+  }
+
+  void remember_training(memo& notes) override {
+    data_model::remember_training(notes);
+    notes("map.labels", labels_);
+  }
+
+  named_table apply(host& net) override {
+    const auto matches = find_nearest(net, data().test().inputs, "applying");
+    const auto winner = [&](std::size_t row) { return std::int64_t{matches[row][0].member}; };
+    const auto cols = static_cast<std::int64_t>(cells_.cols());
+    answers table(data());
+    if (!labels_.empty()) {
+      table.add_classes([&](std::size_t row) { return labels_.at(winner(row)); });
+    } else if (!data().class_names.empty()) {
+      data().notes.emplace_back(
+          "the map was saved before its units were labelled; resume it to the end to get classes");
+    }
+    return table.add("unit", winner)
+        .add("map row", [&](std::size_t row) { return winner(row) / cols; })
+        .add("map column", [&](std::size_t row) { return winner(row) % cols; })
+        .add("distance",
+             [&](std::size_t row) { return as_written(std::sqrt(matches[row][0].value)); })
+        .finish();
   }
 
 private:
@@ -108,7 +141,7 @@ private:
       init_->as_choice({"sample", "pca"});  // A bare word is likelier a typo than a file.
     }
     initial_file_ = read_matrix(*init_);
-    const std::size_t inputs = data_.train.inputs.cols;
+    const std::size_t inputs = data().train.inputs.cols;
     const bool is_by_map_row =
         initial_file_->rows == cells_.rows() && initial_file_->cols == cells_.cols() * inputs;
     if (!is_by_map_row && (initial_file_->rows != cells_.size() || initial_file_->cols != inputs)) {
@@ -124,7 +157,7 @@ private:
   }
 
   std::size_t lanes_for_scoring() const {
-    return scoring_lanes(cells_.size() + data_.train.inputs.cols);
+    return scoring_lanes(cells_.size() + data().train.inputs.cols);
   }
 
   std::vector<two_nearest::result> find_nearest(host& net, const matrix& rows,
@@ -156,11 +189,10 @@ private:
   decay radius_;
   row_order order_;
   const setting* init_;
-  data_source source_;
   std::uint64_t steps_;
 
-  dataset data_;
   std::optional<matrix> initial_file_;
+  std::vector<std::int32_t> labels_;  ///< Each unit's class, once the map has been scored.
   layer_id map_{};
   channel_id rows_{};
   channel_id around_{};

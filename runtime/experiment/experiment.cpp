@@ -7,6 +7,7 @@
 #include <ganglion/error.hpp>
 #include <ganglion/wording.hpp>
 
+#include "checkpoints/checkpointer.hpp"
 #include "description/placing.hpp"
 
 namespace ganglion {
@@ -50,22 +51,61 @@ std::vector<std::string> note_overflows(const findings& found) {
   return notes;
 }
 
+/// A snapshot from which schedules start anew, as they do for a run's first step.
+snapshot at_rest(snapshot saved) {
+  saved.steps = 0;
+  for (auto& fields : saved.layers) {
+    std::ranges::fill(fields[":ahead"].bytes, std::byte{0});
+  }
+  return saved;
+}
+
 const setting* read_kind(model_setup& setup) {
   return setup.table("model", "what to run").required("kind", "the model", "a model's name");
 }
 
 }  // namespace
 
-experiment::experiment(setting settings, const registry& types, std::size_t threads)
+experiment::experiment(keys_only /*tag*/, setting settings, const registry& types)
     : settings_(std::move(settings)),
       types_(&types),
       keys_(settings_),
       seed_(keys_.count("seed", "fixes every random choice", {.fallback = 1, .min = 0})),
       setup_(keys_, types, seed_, false) {
   read_keys();
+}
+
+experiment::experiment(setting settings, const registry& types, std::size_t threads)
+    : experiment(keys_only{}, std::move(settings), types) {
   stopwatch watch;
   net_ = model_->describe();
   load_seconds_ = watch.lap();
+  choose_machine(threads);
+}
+
+experiment::experiment(setting settings, const registry& types, std::size_t threads,
+                       const checkpoint& trained)
+    : experiment(keys_only{}, std::move(settings), types) {
+  trainable_model& learner = trainable();
+  settings_.blame([&] {
+    memo::give_back(trained.training, [&](memo& notes) { learner.remember_training(notes); });
+  });
+  net_ = learner.describe_trained();
+  net_.reserve_lanes(trained.net.lanes);
+  choose_machine(threads);
+}
+
+trainable_model& experiment::trainable() const {
+  auto* learner = dynamic_cast<trainable_model*>(model_.get());
+  if (learner == nullptr) {
+    settings_.refuse(
+        fmt::format("the model {} learns no rows, so it takes no new ones", excerpt(kind_)));
+  }
+  return *learner;
+}
+
+void experiment::choose_machine(std::size_t threads) {
+  const registry& types = *types_;
   const auto measure_net = [&] {
     return setup_.table("model").source().blame([&] { return measure(net_, machine_, types); });
   };
@@ -113,32 +153,46 @@ void experiment::read_keys() {
   }
 }
 
-experiment_result experiment::run(run_options options) {
-  experiment_result result{.seconds = {.load = load_seconds_}};
-  stopwatch watch;
-  host net(net_, machine_, *types_, seed_, std::move(options));
-  model_->initialise(net);
-  result.seconds.build = watch.lap();
-
-  model_->run(net);
-  const double scoring_within_run = net.time_aside().count();
-  result.seconds.run = watch.lap() - scoring_within_run;
-
-  result.digest = net.digest();
-  result.steps = net.steps();
-  result.is_reproducible = net.is_reproducible();
-  result.actors = net.actors();
-  result.traffic = net.traffic();
-  result.slots = net.slots();
+experiment_result experiment::take_result(host& net) {
+  experiment_result result{.digest = net.digest(),
+                           .steps = net.steps(),
+                           .is_reproducible = net.is_reproducible(),
+                           .actors = net.actors(),
+                           .traffic = net.traffic(),
+                           .slots = net.slots()};
   if (const auto* rule = std::get_if<placement_rule>(&machine_.placement);
       rule != nullptr && *rule == placement_rule::min_cut) {
     result.placement = list_owners(net.placement(), net_);
   }
   net.aside([&] { result.findings = model_->evaluate(net); });
-  result.seconds.evaluate = watch.lap() + scoring_within_run;
   result.notes = note_overflows(result.findings);
   std::ranges::copy(result.findings.notes, std::back_inserter(result.notes));
   return result;
+}
+
+experiment_result experiment::run(run_options options, const checkpoint_options& saving) {
+  stopwatch watch;
+  checkpointer keeper(saving, settings_, *model_, timing());
+  const double loading = load_seconds_ + watch.lap();
+  host net(net_, machine_, *types_, seed_, std::move(options));
+  keeper.start(net);
+  const double building = watch.lap();
+  const bool is_complete = keeper.run(net);
+  const double scoring_within_run = net.time_aside().count();
+  const double running = watch.lap() - scoring_within_run;
+
+  experiment_result result = take_result(net);
+  keeper.add_training();
+  result.seconds = {loading, building, running, watch.lap() + scoring_within_run};
+  result.resumed_after = keeper.resumed_after();
+  result.is_complete = is_complete;
+  return result;
+}
+
+named_table experiment::apply(checkpoint trained, run_options options) {
+  host net(net_, machine_, *types_, seed_, std::move(options));
+  settings_.blame([&] { net.restore(at_rest(std::move(trained.net))); });
+  return trainable().apply(net);
 }
 
 std::vector<parameter_group> list_model_parameters(const registry& types, std::string_view kind) {

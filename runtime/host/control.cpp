@@ -19,9 +19,9 @@ public:
   std::uint64_t note(std::uint64_t hash) {
     ++now_;
     std::uint64_t last = now_;
-    for (const auto* generation : {&older_, &recent_}) {
-      const auto found = generation->find(hash);
-      last = found != generation->end() ? found->second : last;
+    for (const generation* states : {&older_, &recent_}) {
+      const auto found = states->find(hash);
+      last = found != states->end() ? found->second : last;
     }
     if (recent_.size() >= period_max) {
       older_ = std::exchange(recent_, {});
@@ -41,10 +41,30 @@ public:
     return before.course == course::moving ? found : before;
   }
 
+  void remember(memo& notes) {
+    notes("states.count", now_);
+    remember(notes, "states.recent", recent_);
+    remember(notes, "states.older", older_);
+  }
+
 private:
+  using generation = std::unordered_map<std::uint64_t, std::uint64_t>;
+
+  static void remember(memo& notes, std::string_view name, generation& states) {
+    std::vector<std::array<std::uint64_t, 2>> pairs;
+    for (const auto& [hash, moment] : states) {
+      pairs.push_back({hash, moment});
+    }
+    std::ranges::sort(pairs);
+    notes(name, pairs);
+    for (const auto& [hash, moment] : pairs) {
+      states[hash] = moment;
+    }
+  }
+
   std::uint64_t now_ = 0;
-  std::unordered_map<std::uint64_t, std::uint64_t> recent_;
-  std::unordered_map<std::uint64_t, std::uint64_t> older_;
+  generation recent_;
+  generation older_;
 };
 
 /// Sets every lane of some units' rows to `value_of(their place in members)`.
@@ -91,6 +111,14 @@ relaxation relax(host& net, plan step, std::uint64_t steps, until end) {
       return (callers && callers()) || found.course != course::moving;
     };
   }
+  step.remember = [&, callers = std::move(step.remember)](memo& notes) {
+    found.remember(notes);
+    history.remember(notes);
+    notes("relaxation.checks", done);
+    if (callers) {
+      callers(notes);
+    }
+  };
   net.repeat(step, steps);
   if (done == 0 && found.course == course::moving && asks_units && net.is_settled(step)) {
     found = {course::fixpoint};

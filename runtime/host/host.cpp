@@ -36,9 +36,29 @@ public:
                  run_options options)
       : live(std::move(net), hardware, types, seed, std::move(options)) {}
 
+  /// A run that has stopped may still be scored.
+  void require_running() const {
+    if (!live.position().is_aside) {
+      marks.require_running();
+    }
+  }
+
+  /// False while the host catches up, since the snapshot holds those changes already.
+  bool takes_changes() const {
+    require_running();
+    return marks.goal() == nullptr;
+  }
+
+  /// The net, for a question to it.
+  live_net& asked() {
+    marks.require_answers();
+    return live;
+  }
+
   live_net live;
   surgeon editor{live};
-  stepper steps{live, editor};
+  bookmarks marks;
+  stepper steps{live, editor, marks};
   std::chrono::duration<double> time_aside{};
 };
 
@@ -56,10 +76,13 @@ const network& host::net() const {
 }
 
 std::uint64_t host::repeat(const plan& step, std::uint64_t steps) {
+  self_->require_running();
   return self_->steps.repeat(step, steps);
 }
 
 void host::micro_step(const plan& step) {
+  self_->require_running();
+  self_->marks.require_answers();
   self_->steps.micro_step(step);
 }
 
@@ -69,32 +92,42 @@ plan_traits host::traits(const plan& step) const {
 
 bool host::is_settled(const plan& step) {
   const schema& types = self_->live.plans().schema();
-  return !self_->live.inspect(compile_trial(compile({step.phases}, types), types)).is_unsettled;
+  return !self_->asked().inspect(compile_trial(compile({step.phases}, types), types)).is_unsettled;
 }
 
 void host::reset() {
-  self_->live.ask(query::reset{});
-  self_->live.note_changed_outputs();
+  if (self_->takes_changes()) {
+    self_->live.ask(query::reset{});
+    self_->live.note_changed_outputs();
+  }
 }
 
 void host::shake(float temperature) {
   if (!(temperature >= 0) || std::isinf(temperature)) {
     throw input_error("a temperature is a finite number, 0 or more");
   }
-  self_->live.ask(query::shake{temperature, self_->live.position().shakes++});
-  self_->live.note_changed_outputs();
+  if (self_->takes_changes()) {
+    self_->live.ask(query::shake{temperature, self_->live.position().shakes++});
+    self_->live.note_changed_outputs();
+  }
 }
 
 void host::edit(const std::vector<edit::any>& edits) {
-  self_->steps.apply(edits);
+  if (self_->takes_changes()) {
+    self_->steps.apply(edits);
+  }
 }
 
 void host::update_mirror(projection_id mirror) {
-  self_->steps.update_mirror(mirror);
+  if (self_->takes_changes()) {
+    self_->steps.update_mirror(mirror);
+  }
 }
 
 void host::set_lanes(std::size_t lanes) {
-  self_->live.set_lanes(lanes);
+  if (self_->takes_changes()) {
+    self_->live.set_lanes(lanes);
+  }
 }
 
 std::size_t host::lanes() const {
@@ -102,27 +135,57 @@ std::size_t host::lanes() const {
 }
 
 field_values host::gather(layer_id layer, std::string_view field) {
-  return self_->live.gather(layer, field);
+  return self_->asked().gather(layer, field);
 }
 
 void host::assign(layer_id layer, std::string_view field, field_values values) {
-  self_->live.assign(layer, field, std::move(values));
+  if (self_->takes_changes()) {
+    self_->live.assign(layer, field, std::move(values));
+  }
 }
 
 std::uint64_t host::digest() {
-  return self_->live.ask(query::hash{hash_scope::units_and_sites}).hash +
+  return self_->asked().ask(query::hash{hash_scope::units_and_sites}).hash +
          hash_shared_weights(self_->live.plans());
 }
 
 snapshot host::save() {
-  snapshot saved = save_state(self_->live);
+  snapshot saved = save_state(self_->asked());
   saved.edits = self_->editor.log();
+  saved.lead_max = lead_max();
   return saved;
 }
 
 void host::restore(const snapshot& saved) {
-  self_->editor.rewind_to(saved.edits);
-  restore_state(self_->live, saved);
+  if (self_->takes_changes()) {
+    self_->editor.rewind_to(saved.edits);
+    restore_state(self_->live, saved);
+    self_->steps.set_lead_max(saved.lead_max);
+  }
+}
+
+void host::set_save_points(save_points points) {
+  self_->marks.set(std::move(points), steps());
+}
+
+bool host::has_stopped() const {
+  return self_->marks.has_stopped();
+}
+
+void host::resume(const snapshot& saved, bookmark place, std::function<void()> on_arrival) {
+  restore(saved);
+  self_->live.position().steps = 0;
+  self_->marks.head_for(std::move(place), std::move(on_arrival));
+}
+
+bool host::is_catching_up() const {
+  return self_->marks.goal() != nullptr;
+}
+
+void host::skip_to_bookmark() {
+  if (const bookmark* goal = self_->marks.goal()) {
+    self_->live.position().steps = goal->first_step;
+  }
 }
 
 void host::announce(std::string activity, std::uint64_t steps) {
@@ -130,6 +193,9 @@ void host::announce(std::string activity, std::uint64_t steps) {
 }
 
 void host::aside(const std::function<void()>& scoring) {
+  if (is_catching_up()) {
+    return;
+  }
   const auto start = std::chrono::steady_clock::now();
   const raised_flag is_aside(self_->live.position().is_aside);
   scoring();

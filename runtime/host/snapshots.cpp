@@ -42,7 +42,13 @@ void restore_state(live_net& net, const snapshot& saved) {
   net.set_lanes(saved.lanes);
   for (std::size_t index = 0; index < saved.layers.size(); ++index) {
     for (const auto& [name, values] : saved.layers[index]) {
-      net.assign(id_at<layer_id>(index), name, values);
+      field_values typed = values;
+      // A file tells only the size of a value.
+      const element_type wanted = find_field(types, id_at<layer_id>(index), name).element;
+      if (typed.element == element_type() && typed.element.size == wanted.size) {
+        typed.element = wanted;
+      }
+      net.assign(id_at<layer_id>(index), name, std::move(typed));
     }
   }
   run_position& position = net.position();

@@ -16,8 +16,8 @@ constexpr std::size_t stretch_feed_bytes = std::size_t{1} << 20U;
 
 }  // namespace
 
-stepper::stepper(live_net& net, surgeon& editor)
-    : net_(&net), surgeon_(&editor), events_(net.options().observers) {}
+stepper::stepper(live_net& net, surgeon& editor, bookmarks& marks)
+    : net_(&net), surgeon_(&editor), marks_(&marks), events_(net.options().observers) {}
 
 void stepper::announce(std::string activity, std::uint64_t steps) {
   activity_ = std::move(activity);
@@ -30,10 +30,15 @@ bool stepper::is_asked_to_stop() const {
   return net_->options().should_stop && net_->options().should_stop();
 }
 
+// A run that saves goes on to its next bookmark, where `pause` stops it.
 void stepper::stop_if_asked() const {
-  if (is_asked_to_stop()) {
-    throw interrupted(fmt::format("stopped after {}", counted(net_->position().steps, "step")));
+  if (!marks_->saves() && is_asked_to_stop()) {
+    stop();
   }
+}
+
+void stepper::stop() const {
+  throw interrupted(fmt::format("stopped after {}", counted(net_->position().steps, "step")));
 }
 
 void stepper::require_no_callback() const {
@@ -47,6 +52,9 @@ void stepper::begin(const plan& step, std::uint64_t steps) {
   if (step.timing.clock == clock_kind::free && net_->plans().records_jobs()) {
     throw input_error("plan: the free clock does not replay, so its machine may have no costs");
   }
+  if (step.timing.clock == clock_kind::free && marks_->has_points()) {
+    throw input_error("plan: the free clock has no moment between steps at which to stop or save");
+  }
   stop_if_asked();
   net_->nodes().require_idle();
   now_ = {&step, steps, net_->position().steps};
@@ -55,7 +63,7 @@ void stepper::begin(const plan& step, std::uint64_t steps) {
   }
   compile_script();
   leads_.start_anew();
-  if (now_.counts == reckoning::traffic_and_updates && steps > 0 && step.timing.is_serial()) {
+  if (now_.is_counted() && steps > 0 && step.timing.is_serial()) {
     leads_.note(std::ranges::max(now_.script->phases, {}, &phase_program::units).units > 1 ? 1 : 0);
   }
 }
@@ -67,7 +75,38 @@ void stepper::compile_script() {
   net_->refresh_latches();
 }
 
+bool stepper::passes_over(const plan& step, std::uint64_t steps) {
+  const bookmark& goal = *marks_->goal();
+  std::uint64_t& steps_now = net_->position().steps;
+  const bool counts = !step.is_preparation && steps > 0;
+  if (counts && steps_now == goal.first_step && steps == goal.steps) {
+    return false;
+  }
+  if (step.until || step.on_state) {
+    marks_->require_answers();
+  }
+  if (counts && steps > goal.first_step - steps_now) {
+    throw input_error("the model's run does not come to where it was saved");
+  }
+  steps_now += counts ? steps : 0;
+  activity_steps_done_ += steps;
+  return true;
+}
+
+void stepper::go_to_bookmark() {
+  if (now_.step->remember) {
+    memo::give_back(marks_->goal()->callbacks, now_.step->remember);
+  }
+  const bookmark place = marks_->arrive();
+  now_.script_step = now_.granted = now_.done = place.steps_done;
+  silence_allowed_ = place.silence_allowed;
+  count_steps(place.steps_done);
+}
+
 std::uint64_t stepper::repeat(const plan& step, std::uint64_t steps) {
+  if (marks_->goal() != nullptr && passes_over(step, steps)) {
+    return steps;
+  }
   if (!is_repeating_) {
     net_->position().micro_steps = 0;
     grant_requests();
@@ -78,7 +117,7 @@ std::uint64_t stepper::repeat(const plan& step, std::uint64_t steps) {
   if (step.timing.runs_free()) {
     run_free();
   } else {
-    run_in_stretches();
+    run_between_bookmarks();
   }
   flush_events();
   if (now_.stuck_step) {
@@ -138,38 +177,67 @@ std::uint64_t stepper::stretch_steps_max() const {
                                    is_lockstep() ? 1 : stretch_steps_limit);
 }
 
-void stepper::run_in_stretches() {
-  const plan& step = *now_.step;
-  if (step.on_state) {
-    step.on_state(net_->ask(query::hash{now_.script->state_hash}).hash);
+void stepper::run_between_bookmarks() {
+  if (marks_->goal() != nullptr) {
+    go_to_bookmark();
+  } else if (now_.step->on_state) {
+    now_.step->on_state(net_->ask(query::hash{now_.script->state_hash}).hash);
   }
-  std::uint64_t length = 1;
-  for (bool goes_on = true; (goes_on && now_.granted < now_.steps) || !now_.stretches.empty();) {
+  while (now_.done < now_.steps && !now_.has_ended && !now_.stuck_step && pause()) {
+    const std::uint64_t room =
+        now_.is_counted() ? marks_->steps_to_next(net_->position().steps) : UINT64_MAX;
+    run_in_stretches(now_.done + std::min(room, now_.steps - now_.done));
+  }
+}
+
+bool stepper::pause() {
+  const bool is_interrupted = is_asked_to_stop();
+  if (now_.done > 0) {
+    flush_events();
+  }
+  const auto here = [&] {
+    return bookmark{now_.first_step, now_.steps, now_.done, silence_allowed_,
+                    now_.step->remember ? memo::taken_by(now_.step->remember) : memo_entries()};
+  };
+  const bool goes_on =
+      !now_.is_counted() || marks_->pause(net_->position().steps, is_interrupted, here);
+  if (is_interrupted && (now_.is_counted() || !marks_->saves())) {
+    stop();
+  }
+  return goes_on;
+}
+
+void stepper::run_in_stretches(std::uint64_t end) {
+  std::uint64_t& length = now_.stretch_steps;
+  for (bool goes_on = true; (goes_on && now_.granted < end) || !now_.stretches.empty();) {
     const auto start = clock::now();
-    while (goes_on && now_.granted < now_.steps &&
-           now_.stretches.size() < (is_lockstep() ? 1 : 2)) {
-      grant(std::min(length, now_.steps - now_.granted));
+    while (goes_on && now_.granted < end && now_.stretches.size() < (is_lockstep() ? 1 : 2)) {
+      grant(std::min(length, end - now_.granted));
     }
     await_stretch();
     if (is_lockstep()) {
-      const std::size_t edits = surgeon_->log().size();
-      grant_requests();
-      if (step.until && step.until()) {
-        now_.stuck_step.reset();
-        goes_on = false;
-      }
-      if (surgeon_->log().size() != edits) {
-        now_.stuck_step.reset();
-        leads_.start_anew();
-        compile_script();
-      }
-      net_->refresh_latches();
+      end_lockstep();
     }
-    goes_on = goes_on && !now_.stuck_step && !is_asked_to_stop();
+    goes_on = goes_on && !now_.has_ended && !now_.stuck_step && !is_asked_to_stop();
     // A seeded delivery order must replay, so it may not depend on the clock.
     const bool was_short = net_->options().delivery_seed || clock::now() - start < stretch_time;
     length = std::clamp(was_short ? 2 * length : length / 2, {1}, stretch_steps_max());
   }
+}
+
+void stepper::end_lockstep() {
+  const std::size_t edits = surgeon_->log().size();
+  grant_requests();
+  if (now_.step->until && now_.step->until()) {
+    now_.stuck_step.reset();
+    now_.has_ended = true;
+  }
+  if (surgeon_->log().size() != edits) {
+    now_.stuck_step.reset();
+    leads_.start_anew();
+    compile_script();
+  }
+  net_->refresh_latches();
 }
 
 void stepper::run_free() {
@@ -266,7 +334,7 @@ void stepper::take_step(const step_record& record) {
 
 void stepper::count_steps(std::uint64_t steps) {
   run_position& position = net_->position();
-  position.steps += now_.counts == reckoning::traffic_and_updates ? steps : 0;
+  position.steps += now_.is_counted() ? steps : 0;
   activity_steps_done_ += position.is_aside == activity_is_aside_ ? steps : 0;
   events_.tell({activity_, std::min(activity_steps_done_, activity_steps_), activity_steps_});
 }
@@ -275,7 +343,7 @@ void stepper::take_events(report& source, std::uint64_t ticks_complete) {
   std::ranges::move(source.requests, std::back_inserter(requests_));
   events_.take_from(source);
   events_.release_before(ticks_complete);
-  if (now_.counts == reckoning::traffic_and_updates) {
+  if (now_.is_counted()) {
     leads_.take_from(source);
     leads_.replay_before(ticks_complete);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "host/bookmarks.hpp"
 #include "host/event_queue.hpp"
 #include "host/lead_meter.hpp"
 #include "host/surgeon.hpp"
@@ -13,7 +14,7 @@ namespace ganglion {
 /// clock has none: all its steps are one order.
 class stepper {
 public:
-  stepper(live_net& net, surgeon& editor);
+  stepper(live_net& net, surgeon& editor, bookmarks& marks);
 
   /// Returns how many steps it ran.
   std::uint64_t repeat(const plan& step, std::uint64_t steps);
@@ -24,6 +25,10 @@ public:
   void announce(std::string activity, std::uint64_t steps);
 
   std::uint64_t lead_max() const { return leads_.lead_max(); }
+  void set_lead_max(std::uint64_t lead) {
+    leads_ = {};
+    leads_.note(lead);
+  }
   bool has_run_free() const { return has_run_free_; }
 
 private:
@@ -45,7 +50,11 @@ private:
     std::deque<stretch> stretches;
     std::uint64_t granted = 0;
     std::uint64_t done = 0;
+    std::uint64_t stretch_steps = 1;
     std::optional<std::uint64_t> stuck_step;
+    bool has_ended = false;  ///< By the plan's `until`.
+
+    bool is_counted() const { return counts == reckoning::traffic_and_updates; }
   };
 
   void begin(const plan& step, std::uint64_t steps);
@@ -53,7 +62,17 @@ private:
   void require_no_callback() const;
   /// Carries out an order that takes one tick.
   void run_one_tick(order::any given, bool is_traffic);
-  void run_in_stretches();
+  /// While the host catches up. Returns whether this call is to be passed over.
+  bool passes_over(const plan& step, std::uint64_t steps);
+  void go_to_bookmark();
+  /// Runs the steps, with a pause wherever the run may be saved.
+  void run_between_bookmarks();
+  /// Returns false if no step may follow.
+  bool pause();
+  /// Runs until `end` of the steps are done, or the plan ends, or it is asked to stop.
+  void run_in_stretches(std::uint64_t end);
+  /// Makes the edits that were asked for, and asks whether the plan has ended.
+  void end_lockstep();
   void run_free();
   void grant(std::uint64_t steps);
   void await_stretch();
@@ -67,10 +86,12 @@ private:
   bool is_lockstep() const { return now_.step->until || now_.script->may_edit; }
   bool is_asked_to_stop() const;
   void stop_if_asked() const;
+  [[noreturn]] void stop() const;
   [[noreturn]] void report_deadlock(std::uint64_t step);
 
   live_net* net_;
   surgeon* surgeon_;
+  bookmarks* marks_;
   event_queue events_;
   lead_meter leads_;
   std::vector<edit_request> requests_;

@@ -1,7 +1,5 @@
 #include "units/query.hpp"
 
-#include <xxhash.h>
-
 #include <cstring>
 
 #include "sites/kernels.hpp"
@@ -56,7 +54,7 @@ std::uint64_t field_hasher::of_floats(std::span<const std::uint32_t> members, st
 
 std::uint64_t field_hasher::of_row(std::uint32_t member, std::span<std::byte> row) const {
   element_.make_canonical(row);
-  return XXH3_64bits_withSeed(row.data(), row.size(), scramble(key_ + member));
+  return hash_bytes(row, scramble(key_ + member));
 }
 
 field_piece gather_counters(const counters& record, std::span<const std::uint32_t> members) {

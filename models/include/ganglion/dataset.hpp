@@ -4,6 +4,7 @@
 #include <functional>
 #include <span>
 
+#include <ganglion/memo.hpp>
 #include <ganglion/parameters.hpp>
 
 namespace ganglion {
@@ -28,6 +29,26 @@ struct examples {
   matrix targets;
 };
 
+/// The inputs from `first` up to, but without, `end`.
+struct input_span {
+  std::size_t first = 0;
+  std::size_t end = 0;
+};
+
+/// How the training file's rows became inputs, so that new rows can be treated alike.
+struct row_recipe {
+  std::size_t file_columns = 0;
+  std::size_t file_targets = 0;           ///< How many of the last its format calls so.
+  std::vector<std::string> column_names;  ///< Empty without a header.
+  std::vector<std::size_t> input_columns;
+  std::vector<std::size_t> label_columns;
+  input_span cue;
+  // By input. Each is empty unless `[data]` asks for it.
+  std::vector<double> means;  ///< For missing values.
+  std::vector<double> offsets;
+  std::vector<double> divisors;
+};
+
 struct dataset {
   examples train;
   std::optional<examples> separate_test;
@@ -44,13 +65,15 @@ struct dataset {
   std::vector<std::string> notes;
   bool test_is_cue = false;  ///< The test rows held only some inputs. See `data_source::load`.
 
-  const examples& test() const { return separate_test ? *separate_test : train; }
-};
+  row_recipe recipe;
+  /// After `load_new_rows`: where each test row stood among its file's rows, from 0.
+  std::vector<std::size_t> test_positions;
 
-/// The inputs from `first` up to, but without, `end`.
-struct input_span {
-  std::size_t first = 0;
-  std::size_t end = 0;
+  const examples& test() const { return separate_test ? *separate_test : train; }
+  /// Of every row and label.
+  std::uint64_t hash() const;
+  /// Lists the recipe, and the names of inputs and classes.
+  void remember_reading(memo& notes);
 };
 
 /// The inputs that a test row may hold alone.
@@ -74,6 +97,9 @@ public:
   /// Throws `input_error`, naming file, line and remedy. Test rows that hold just the cue get 1 for
   /// the other inputs.
   dataset load(const cue_finder& find_cue = {}) const;
+  /// Reads `test` alone, without labels, into a dataset that has only what `remember_reading`
+  /// lists. It is left with no training rows.
+  void load_new_rows(dataset& data) const;
 
 private:
   struct options;

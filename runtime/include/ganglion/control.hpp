@@ -16,6 +16,12 @@ struct relaxation {
   std::uint64_t period = 0;  ///< In steps, for a cycle.
   /// How many steps it took to get there, if that is known.
   std::optional<std::uint64_t> steps;
+
+  void remember(memo& notes) {
+    notes("relaxation.course", course);
+    notes("relaxation.period", period);
+    notes("relaxation.steps", steps);
+  }
 };
 
 enum class until { steps, fixpoint };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ganglion/checkpoint.hpp>
 #include <ganglion/model.hpp>
 
 namespace ganglion {
@@ -22,6 +23,8 @@ struct experiment_result {
   std::vector<std::string> notes;  ///< What is suspect about the findings.
   std::vector<node_id> placement;  ///< Each unit's PE, if `min-cut` chose them.
   std::optional<slot_routes> slots;
+  std::optional<std::uint64_t> resumed_after;  ///< A step. Traffic and seconds count from there.
+  bool is_complete = true;                     ///< False if `stop_after` ended it early.
 };
 
 /// An experiment whose settings and files have been read and found good.
@@ -30,11 +33,17 @@ public:
   /// Throws `input_error` for anything that would keep it from running. A machine whose size is not
   /// given is chosen to suit the model and `threads`.
   experiment(setting settings, const registry& types, std::size_t threads = core_count());
+  /// For `apply`. `settings` are those of the checkpoint, with the new rows as `data.test` and any
+  /// `[machine]`.
+  experiment(setting settings, const registry& types, std::size_t threads,
+             const checkpoint& trained);
   experiment(const experiment&) = delete;
   experiment& operator=(const experiment&) = delete;
   ~experiment() = default;
 
-  experiment_result run(run_options options = {});
+  experiment_result run(run_options options = {}, const checkpoint_options& saving = {});
+  /// Puts the new rows through the net of the checkpoint that it was made from.
+  named_table apply(checkpoint trained, run_options options = {});
 
   const std::string& kind() const { return kind_; }
   std::uint64_t seed() const { return seed_; }
@@ -46,7 +55,13 @@ public:
   std::vector<std::string> notes() const;
 
 private:
+  struct keys_only {};
+
+  experiment(keys_only, setting settings, const registry& types);
   void read_keys();
+  void choose_machine(std::size_t threads);
+  trainable_model& trainable() const;
+  experiment_result take_result(host& net);
 
   setting settings_;
   const registry* types_;

@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include <ganglion/bookmark.hpp>
 #include <ganglion/cost_model.hpp>
 #include <ganglion/edit.hpp>
 #include <ganglion/machine.hpp>
@@ -70,6 +71,7 @@ struct snapshot {
   std::vector<edit::any> edits;  ///< All that were made to the net, in order.
   std::vector<std::map<std::string, field_values>> layers;
   std::vector<fed_values> feeds;
+  std::uint64_t lead_max = 0;
 };
 
 /// What crossed one link in one direction.
@@ -156,6 +158,22 @@ public:
   snapshot save();
   /// The snapshot may come from any machine, but must be of the same network.
   void restore(const snapshot& saved);
+
+  /// Replaces those that were set before. The free clock takes none.
+  void set_save_points(save_points points);
+  /// Whether their last step has kept another from running.
+  bool has_stopped() const;
+  /// Restores a run that was saved at `place`. Drive it again from its start: the host *catches
+  /// up*, passing over each call that would change the net, and each `aside`, until the `repeat` of
+  /// the bookmark comes. Then it calls `on_arrival`, and goes on from the next step.
+  ///
+  /// Meanwhile it counts steps, but calls no feeder or watcher. It cannot know what the net would
+  /// have answered, so it throws `input_error` if it is asked.
+  void resume(const snapshot& saved, bookmark place, std::function<void()> on_arrival = {});
+  bool is_catching_up() const;
+  /// For a driver that depends on the net's answers, and so remembers its own place: its next
+  /// `repeat` that counts is that of the bookmark. Does nothing unless the host is catching up.
+  void skip_to_bookmark();
 
   /// Tells observers what the coming steps are for, and how many there will be.
   void announce(std::string activity, std::uint64_t steps);

@@ -67,6 +67,28 @@ public:
   virtual void run(host& net) = 0;
   /// Runs aside, after the digest is taken.
   virtual findings evaluate(host& net) = 0;
+
+  // For checkpoints. The net's own state needs no code, and nor does the place in `run`: see
+  // `host::resume`.
+
+  /// Lists the members that `run` fills from the net's answers. They are given back before a
+  /// resumed `run`, and again when it has caught up.
+  virtual void remember(memo& /*notes*/) {}
+  /// A hash of what `describe` read from files. With it, a run resumes only from the same data,
+  /// wherever that lies. Without it, the files must have the same names.
+  virtual std::optional<std::uint64_t> hash_files() const { return std::nullopt; }
+};
+
+/// A model that can put new rows through the net that it has trained. For that it is made from its
+/// checkpoint's settings, with the new rows as `data.test`, and gets these three calls in order.
+class trainable_model : public model {
+public:
+  /// Lists what it needs for that besides the net. It is saved again after `evaluate`.
+  virtual void remember_training(memo& notes) = 0;
+  /// Like `describe`, but reads only the new rows.
+  virtual network describe_trained() = 0;
+  /// A row of answers for each.
+  virtual named_table apply(host& net) = 0;
 };
 
 }  // namespace ganglion

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include <ganglion/memo.hpp>
 #include <ganglion/network.hpp>
 #include <ganglion/timing.hpp>
 
@@ -60,6 +61,8 @@ struct plan {
   std::function<bool()> until;
   /// If set, its packets are traffic, but its steps and updates are not counted as the run's.
   bool is_preparation = false;
+  /// If set, lists what the callbacks keep from step to step, for checkpoints.
+  std::function<void(memo&)> remember;
 };
 
 /// A step in which each of the net's units has one turn.

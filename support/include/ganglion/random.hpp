@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -36,6 +37,9 @@ private:
 
   std::uint64_t key_;
 };
+
+/// XXH3, which is the same in every version and on every machine.
+std::uint64_t hash_bytes(std::span<const std::byte> bytes, std::uint64_t seed);
 
 /// Spreads every bit of `value` over the result, one to one.
 constexpr std::uint64_t scramble(std::uint64_t value) {

@@ -21,6 +21,7 @@ namespace ganglion {
 struct setting_source {
   std::string name;              ///< A file, or an option of the command line.
   std::filesystem::path folder;  ///< What relative paths start from.
+  bool is_foreign = false;       ///< From a peer or a checkpoint. Such settings open no path.
 };
 
 struct setting_origin {
@@ -69,6 +70,7 @@ public:
   bool is_table() const { return std::holds_alternative<table_tag>(value_); }
   bool is_list() const { return std::holds_alternative<list_tag>(value_); }
   bool is_text() const { return std::holds_alternative<std::string>(value_); }
+  bool is_flag() const { return std::holds_alternative<bool>(value_); }
   bool is_integer() const { return std::holds_alternative<std::int64_t>(value_); }
   bool is_number() const { return is_integer() || std::holds_alternative<double>(value_); }
 
@@ -98,6 +100,8 @@ public:
 
   const setting_origin& origin() const { return origin_; }
   void set_origin(setting_origin origin) { origin_ = std::move(origin); }
+  /// Such as "5", "the text 'a'" or "a table".
+  std::string describe() const;
   /// "file:line: key", or as much of that as is known.
   std::string place() const;
   [[noreturn]] void refuse(std::string_view why) const;

@@ -1,0 +1,60 @@
+#include <fmt/core.h>
+
+#include <ganglion/experiment.hpp>
+
+#include "commands/commands.hpp"
+#include "commands/stop_signals.hpp"
+#include "input/overrides.hpp"
+#include "output/csv.hpp"
+#include "output/terminal.hpp"
+
+namespace ganglion::cli {
+
+namespace {
+
+/// The keys that say how to read the new rows, and how to run them. Others made the net what it is.
+void require_changeable(const setting& value) {
+  constexpr std::array<std::string_view, 9> changeable{
+      "run.",           "machine.",    "data.encoding", "data.separator", "data.decimal",
+      "data.thousands", "data.header", "data.skip",     "data.missing"};
+  const auto covers = [&](std::string_view key) { return value.origin().key.starts_with(key); };
+  if (std::ranges::none_of(changeable, covers)) {
+    value.refuse(
+        "training has fixed this; apply takes [run], [machine], and encoding, separator, decimal, "
+        "thousands, header, skip and missing from [data]");
+  }
+}
+
+void give_new_rows(setting& settings, const std::string& file) {
+  if (const setting* data = settings.find("data")) {
+    setting table = *data;
+    // With no origin, its path starts here, and messages name no key.
+    table.set("test", file).set_origin({});
+    settings.set("data", std::move(table));
+  }
+}
+
+}  // namespace
+
+void apply_model(const apply_request& asked, const registry& types) {
+  checkpoint trained = read_checkpoint(asked.checkpoint);
+  setting settings = trained.experiment;
+  const std::vector<setting> overrides = parse_overrides({.overrides = asked.overrides});
+  std::ranges::for_each(overrides, require_changeable);
+  apply_overrides(settings, overrides, types);
+  give_new_rows(settings, asked.rows);
+
+  experiment trial(std::move(settings), types, asked.threads, trained);
+  const bool has_ended = !trained.place;
+  const std::uint64_t steps = trained.net.steps;
+  const named_table answers = trial.apply(
+      std::move(trained), {.threads = asked.threads, .should_stop = catch_stop_signals()});
+  if (!has_ended) {
+    print_notes({fmt::format("{} was saved after step {}, before its run had ended",
+                             asked.checkpoint, steps)});
+  }
+  print_notes(trial.notes());
+  print(as_csv(answers));
+}
+
+}  // namespace ganglion::cli

@@ -1,0 +1,126 @@
+#include "checkpoints/checkpointer.hpp"
+
+#include <fmt/core.h>
+
+#include <ganglion/wording.hpp>
+
+#include "checkpoints/identity.hpp"
+
+namespace ganglion {
+
+checkpointer::checkpointer(const checkpoint_options& options, const setting& settings,
+                           model& driver, const timing& pace)
+    : options_(&options), model_(&driver) {
+  if (pace.clock == clock_kind::free && (options.file || options.resume || options.stop_after)) {
+    settings.find("run")->find("clock")->refuse(
+        R"(the free clock has no moment between steps at which to stop or save; use "seeded")");
+  }
+  if (!options.file && !options.resume) {
+    return;
+  }
+  latest_.experiment = without_machine(settings);
+  latest_.files_hash = driver.hash_files();
+  if (options.resume) {
+    read_earlier_run(latest_.experiment);
+  }
+  if (options.file) {
+    require_room_for_checkpoint(*options.file);
+  }
+}
+
+void checkpointer::blame_file(const std::function<void()>& action) const {
+  try {
+    action();
+  } catch (const input_error& error) {
+    throw input_error(fmt::format("{}: {}", options_->resume->string(), error.what()));
+  }
+}
+
+void checkpointer::read_earlier_run(const setting& settings) {
+  earlier_ = read_checkpoint(*options_->resume);
+  resumed_after_ = earlier_->net.steps;
+  blame_file([&] {
+    require_same_experiment(*earlier_, settings, latest_.files_hash);
+    if (options_->stop_after.value_or(UINT64_MAX) < *resumed_after_) {
+      throw input_error(
+          fmt::format("it was saved after step {}, so the run cannot stop after step {}; "
+                      "steps count from the start of the experiment",
+                      *resumed_after_, *options_->stop_after));
+    }
+  });
+}
+
+void checkpointer::give_progress_back() const {
+  memo::give_back(earlier_->progress, [&](memo& notes) { model_->remember(notes); });
+}
+
+void checkpointer::start(host& net) {
+  if (!earlier_) {
+    return model_->initialise(net);
+  }
+  blame_file([&] {
+    const snapshot saved = std::move(earlier_->net);
+    if (earlier_->place) {
+      net.resume(saved, *earlier_->place, [this] { give_progress_back(); });
+    } else {
+      net.restore(saved);
+    }
+    give_progress_back();
+  });
+}
+
+bool checkpointer::run(host& net) {
+  save_points points{.every = options_->every, .last_step = options_->stop_after};
+  if (options_->file) {
+    points.save = [&](const bookmark& place) { save(net, place); };
+  }
+  net.set_save_points(std::move(points));
+  bool is_complete = true;
+  try {
+    if (!earlier_ || earlier_->place) {
+      model_->run(net);
+    }
+    is_complete = !net.has_stopped();
+  } catch (const reached_last_step&) {
+    is_complete = false;
+  } catch (const input_error&) {
+    if (net.is_catching_up()) {
+      blame_file([] { throw; });
+    }
+    throw;
+  }
+  if (net.is_catching_up()) {
+    blame_file([] { throw input_error("the model's run does not come to where it was saved"); });
+  }
+  net.set_save_points({});
+  if (is_complete && options_->file) {
+    save(net, std::nullopt);
+  }
+  return is_complete;
+}
+
+memo_entries checkpointer::training() const {
+  auto* learner = dynamic_cast<trainable_model*>(model_);
+  return learner == nullptr
+             ? memo_entries()
+             : memo::taken_by([&](memo& notes) { learner->remember_training(notes); });
+}
+
+void checkpointer::save(host& net, std::optional<bookmark> place) {
+  latest_.net = {};  // Two at once would double the memory.
+  latest_.net = net.save();
+  latest_.place = std::move(place);
+  latest_.progress = memo::taken_by([&](memo& notes) { model_->remember(notes); });
+  latest_.training = training();
+  write_checkpoint(*options_->file, latest_);
+}
+
+void checkpointer::add_training() {
+  if (memo_entries learnt = options_->file ? training() : memo_entries();
+      learnt != latest_.training) {
+    latest_.training = std::move(learnt);
+    write_checkpoint(*options_->file, latest_);
+  }
+}
+
+}  // namespace ganglion

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <ganglion/checkpoint.hpp>
+#include <ganglion/model.hpp>
+
+namespace ganglion {
+
+/// Takes a model through its run, and saves and resumes it as the options say.
+class checkpointer {
+public:
+  /// Reads the checkpoint to resume. Throws `input_error` if that or the options do not suit the
+  /// experiment. The first three arguments must outlive it.
+  checkpointer(const checkpoint_options& options, const setting& settings, model& driver,
+               const timing& pace);
+
+  /// Gives the net its initial values, or those of the checkpoint.
+  void start(host& net);
+  /// Returns false if `stop_after` ended the run early.
+  bool run(host& net);
+  /// Saves the last checkpoint again, if scoring has taught the model more.
+  void add_training();
+
+  std::optional<std::uint64_t> resumed_after() const { return resumed_after_; }
+
+private:
+  void read_earlier_run(const setting& settings);
+  void give_progress_back() const;
+  memo_entries training() const;
+  void save(host& net, std::optional<bookmark> place);
+  /// Calls `action`, and puts the name of the resumed file in front of any `input_error`.
+  void blame_file(const std::function<void()>& action) const;
+
+  const checkpoint_options* options_;
+  model* model_;
+  std::optional<checkpoint> earlier_;  ///< Its net is dropped once it is restored.
+  std::optional<std::uint64_t> resumed_after_;
+  checkpoint latest_;
+};
+
+}  // namespace ganglion

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+
+#include <ganglion/error.hpp>
+#include <ganglion/memo.hpp>
+
+// Where a run may be saved, and how it finds that place again. See `host::resume`.
+
+namespace ganglion {
+
+/// The moment before a step that counts, within a `host::repeat`.
+struct bookmark {
+  std::uint64_t first_step = 0;  ///< The steps of the run before that call.
+  std::uint64_t steps = 0;       ///< That the call asked for.
+  std::uint64_t steps_done = 0;
+  std::uint64_t silence_allowed = 0;  ///< Steps in which no firing would be no deadlock.
+  memo_entries callbacks;             ///< From `plan::remember`.
+};
+
+/// Steps are numbered from the start of the run, across resumes.
+struct save_points {
+  /// Called at each of the points below, and before `interrupted` is thrown. It may use the host to
+  /// look at the net. If it is set, a wish to stop is granted only at a bookmark.
+  std::function<void(const bookmark&)> save;
+  std::uint64_t every = 0;  ///< After each step whose number this divides. 0 for none.
+  /// No step counts after this one. A `repeat` that it cuts short returns, and the next call that
+  /// would take the run further throws `reached_last_step`.
+  std::optional<std::uint64_t> last_step;
+};
+
+class reached_last_step : public interrupted {
+public:
+  using interrupted::interrupted;
+};
+
+}  // namespace ganglion
