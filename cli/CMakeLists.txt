@@ -11,8 +11,9 @@ target_link_libraries(ganglion_cli_input
 ganglion_configure(ganglion_cli_input)
 
 add_executable(ganglion
-  commands/apply.cpp commands/check.cpp commands/list.cpp commands/machine.cpp commands/run.cpp
-  commands/stop_signals.cpp commands/sweep.cpp
+  commands/apply.cpp commands/check.cpp commands/last_resort.cpp commands/list.cpp
+  commands/local_workers.cpp commands/machine.cpp commands/run.cpp commands/stop_signals.cpp
+  commands/sweep.cpp commands/worker.cpp
   output/csv.cpp output/npy.cpp output/output_file.cpp output/progress_bar.cpp output/result.cpp
   output/saved_results.cpp output/slots.cpp output/sweep_table.cpp output/terminal.cpp
   output/trace_file.cpp output/traffic.cpp
@@ -21,7 +22,6 @@ add_executable(ganglion
   report/slot_figure.cpp report/sweep_page.cpp
   main.cpp)
 set_target_properties(ganglion PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_compile_definitions(ganglion PRIVATE GANGLION_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ganglion PRIVATE
   ganglion_cli_input Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json PNG::PNG
   ${GANGLION_CSV_LIBRARY})

@@ -39,28 +39,33 @@ CLI::App* add_file_command(CLI::App& app, const std::string& name, const std::st
   return command;
 }
 
-void add_threads_option(CLI::App& command, std::size_t& threads) {
+void add_threads_option(CLI::App& command, auto& threads) {
   command.add_option("--threads", threads, "Threads to use; by default, one for each core")
       ->type_name("N")
       ->check(CLI::Range(1, int{threads_max}).description(""));
 }
 
+CLI::Option* add_path_option(CLI::App& command, const char* name, auto& path, const char* help) {
+  return command
+      .add_option_function<std::string>(
+          name, [&](const std::string& given) { path = given; }, help)
+      ->type_name("FILE");
+}
+
 void add_run_options(CLI::App& command, run_request& how) {
   add_threads_option(command, how.threads);
+  command
+      .add_option("--processes", how.processes,
+                  "Spread the PEs over this process and N - 1 workers")
+      ->type_name("N")
+      ->check(CLI::Range(1, int{processes_max}).description(""));
   command
       .add_option("--out", how.out, "Save result.json, the arrays and report.html in this folder")
       ->type_name("DIR");
   command.add_option("--trace", how.trace, "Write each update and each hop as a line of JSON")
       ->type_name("FILE");
-  const auto add_file = [&](const char* name, std::optional<std::filesystem::path>& file,
-                            const char* help) {
-    return command
-        .add_option_function<std::string>(
-            name, [&](const std::string& given) { file = given; }, help)
-        ->type_name("FILE");
-  };
-  CLI::Option* checkpoint =
-      add_file("--checkpoint", how.saving.file, "Save the run here when it ends or is stopped");
+  CLI::Option* checkpoint = add_path_option(command, "--checkpoint", how.saving.file,
+                                            "Save the run here when it ends or is stopped");
   command.add_option("--checkpoint-every", how.saving.every, "Also save it after so many steps")
       ->type_name("STEPS")
       ->check(CLI::Range(std::int64_t{1}, INT64_MAX).description(""))
@@ -69,7 +74,8 @@ void add_run_options(CLI::App& command, run_request& how) {
       .add_option("--stop-after", how.saving.stop_after, "End after this step of the experiment")
       ->type_name("STEP")
       ->check(CLI::Range(std::int64_t{0}, INT64_MAX).description(""));
-  add_file("--resume", how.saving.resume, "Go on from a checkpoint, on any machine");
+  add_path_option(command, "--resume", how.saving.resume,
+                  "Go on from a checkpoint, on any machine");
 }
 
 void add_apply_options(CLI::App& command, apply_request& asked) {
@@ -81,6 +87,31 @@ void add_apply_options(CLI::App& command, apply_request& asked) {
       ->type_name("");
   add_set_option(command, asked.overrides, "data.missing=drop");
   add_threads_option(command, asked.threads);
+}
+
+void add_worker_options(CLI::App& command, worker_request& asked) {
+  command
+      .add_option("--address", asked.address.host,
+                  "Where to listen; by default 127.0.0.1. Others need TLS")
+      ->type_name("HOST");
+  command
+      .add_option("--port", asked.address.port,
+                  fmt::format("By default {}; 0 for any that is free", default_worker_port))
+      ->type_name("N");
+  const auto add_pem = [&](const char* name, std::filesystem::path& file, const char* help) {
+    return add_path_option(command, name, file, help)
+        ->check(CLI::Validator(CLI::ExistingFile).description(""));
+  };
+  CLI::Option* certificate =
+      add_pem("--certificate", asked.tls.certificate, "For TLS: this worker's, in PEM");
+  for (CLI::Option* other :
+       {add_pem("--key", asked.tls.key, "Its private key"),
+        add_pem("--authority", asked.tls.authority, "That signs the hosts' certificates")}) {
+    certificate->needs(other->needs(certificate));
+  }
+  add_threads_option(command, asked.threads);
+  command.add_flag("--once", asked.is_for_one_run,
+                   "Serve one run quietly, however long it pauses, and end");
 }
 
 void add_machine_options(CLI::App& command, machine_request& asked) {
@@ -124,7 +155,7 @@ int dispatch(int argc, char** argv) {
   const registry types = builtin_registry();
   CLI::App app("Runs neural networks as actors, on a parallel machine that you describe.",
                "ganglion");
-  app.set_version_flag("--version", "ganglion " GANGLION_VERSION);
+  app.set_version_flag("--version", types.edition);
   app.footer(footer)->require_subcommand(0, 1);
 
   file_request file;
@@ -153,6 +184,12 @@ int dispatch(int argc, char** argv) {
       app.add_subcommand("apply", "Put new rows through a trained model, and print CSV");
   add_apply_options(*apply->footer(""), new_rows);
   apply->callback([&] { apply_model(new_rows, types); });
+
+  worker_request service;
+  CLI::App* serve =
+      app.add_subcommand("worker", "Run PEs for hosts that list it in [machine] workers");
+  add_worker_options(*serve->footer(""), service);
+  serve->callback([&] { serve_as_worker(service, types); });
 
   std::string name;
   CLI::App* list = app.add_subcommand("list", "List the registered types, or one type's keys");

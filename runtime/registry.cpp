@@ -20,7 +20,7 @@ void detail::refuse_unknown_name(std::string_view kind, std::string_view name,
       fmt::format("there is no {} {}; {}", kind, excerpt(name), suggest(name, known)));
 }
 
-registry::registry() {
+registry::registry() : edition("ganglion " GANGLION_VERSION) {
   add_builtin_sites(*this);
   add_builtin_reductions(*this);
   add_builtin_topologies(*this);

@@ -47,6 +47,14 @@ std::vector<slot_table::ends> hardest_first(const topology& machine,
 
 }  // namespace
 
+slot_table::slot_table(const topology& machine, const std::map<path_id, slot_path>& paths)
+    : machine_(&machine) {
+  for (const auto& [id, path] : paths) {
+    paths_.resize(index_of(id));
+    add({path.nodes.front(), path.nodes.back()}, path);
+  }
+}
+
 void slot_table::keep_just(std::vector<ends> wanted) {
   std::ranges::sort(wanted);
   wanted.erase(std::unique(wanted.begin(), wanted.end()), wanted.end());

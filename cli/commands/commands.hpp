@@ -4,13 +4,15 @@
 
 #include <ganglion/checkpoint.hpp>
 #include <ganglion/host.hpp>
+#include <ganglion/worker.hpp>
 
 #include "input/experiment_file.hpp"
 
 namespace ganglion::cli {
 
 struct run_request {
-  std::size_t threads = core_count();
+  std::optional<std::size_t> threads;  ///< In each process.
+  std::optional<std::size_t> processes;
   std::optional<std::string> out;
   std::optional<std::string> trace;
   checkpoint_options saving;
@@ -21,6 +23,13 @@ struct apply_request {
   std::string rows;
   std::vector<std::string> overrides;  ///< Each is KEY=VALUE.
   std::size_t threads = core_count();
+};
+
+struct worker_request {
+  endpoint address = worker_options().address;
+  tls_files tls;  ///< Empty without TLS.
+  std::size_t threads = core_count();
+  bool is_for_one_run = false;
 };
 
 struct machine_request {
@@ -39,6 +48,7 @@ struct sweep_request {
 
 void run_experiment(const file_request& file, const run_request& how, const registry& types);
 void apply_model(const apply_request& asked, const registry& types);
+void serve_as_worker(const worker_request& asked, const registry& types);
 void check_experiment(const file_request& file, const registry& types);
 void describe_machine(const file_request& file, const machine_request& asked,
                       const registry& types);

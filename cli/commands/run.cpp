@@ -4,6 +4,8 @@
 #include <ganglion/error.hpp>
 
 #include "commands/commands.hpp"
+#include "commands/last_resort.hpp"
+#include "commands/local_workers.hpp"
 #include "commands/stop_signals.hpp"
 #include "output/progress_bar.hpp"
 #include "output/result.hpp"
@@ -14,8 +16,10 @@ namespace ganglion::cli {
 
 namespace {
 
-experiment_result run_or_say_how_to_resume(experiment& trial, run_options options,
-                                           const checkpoint_options& saving) {
+experiment_result run_to_its_end(experiment& trial, run_options options,
+                                 const checkpoint_options& saving) {
+  last_resort ending;
+  options.on_worker_lost = [&](const std::string& message) { ending.arm(message); };
   try {
     return trial.run(std::move(options), saving);
   } catch (const interrupted& stop) {
@@ -30,7 +34,14 @@ experiment_result run_or_say_how_to_resume(experiment& trial, run_options option
 }  // namespace
 
 void run_experiment(const file_request& file, const run_request& how, const registry& types) {
-  experiment trial(read_experiment(file, types), types, how.threads);
+  setting settings = read_experiment(file, types);
+  const std::size_t threads =
+      how.threads.value_or(std::max<std::size_t>(core_count() / how.processes.value_or(1), 1));
+  std::optional<local_workers> workers;
+  if (how.processes) {
+    workers.emplace(*how.processes - 1, threads).list_in(settings);
+  }
+  experiment trial(std::move(settings), types, threads);
   print_notes(trial.notes());
 
   // Outputs are opened after the input is found good, and before any time is spent on it.
@@ -38,7 +49,7 @@ void run_experiment(const file_request& file, const run_request& how, const regi
   if (how.out) {
     folder.emplace(*how.out);
   }
-  run_options options{.threads = how.threads};
+  run_options options{.threads = threads};
   std::optional<trace_file> trace;
   if (how.trace) {
     options.observers.push_back(&trace.emplace(*how.trace));
@@ -49,8 +60,9 @@ void run_experiment(const file_request& file, const run_request& how, const regi
   }
 
   options.should_stop = catch_stop_signals();
-  const experiment_result result = run_or_say_how_to_resume(trial, std::move(options), how.saving);
+  const experiment_result result = run_to_its_end(trial, std::move(options), how.saving);
   bar.reset();
+  workers.reset();
   print_notes(result.notes);
   if (trace) {
     trace->close();

@@ -71,7 +71,7 @@ json result_json(const experiment& trial, const experiment_result& result) {
                {"pes", actors.pes},
                {"controllers", actors.controllers},
                {"spawned", actors.spawned},
-               {"processes", 1}}},
+               {"processes", actors.processes}}},
              {"traffic", traffic_json(result.traffic)},
              {"seconds",
               {{"load", seconds.load},
@@ -98,8 +98,11 @@ std::vector<fact> summarise(const experiment& trial, const experiment_result& re
        fmt::format("{}, seed {}, {}", trial.kind(), trial.seed(), counted(result.steps, "step"))},
       {"mode", describe_timing(trial.timing())},
       {"net", describe(trial.size())},
-      {"machine", fmt::format("{}; {}", describe(*trial.hardware().nodes),
-                              counted(result.actors.spawned, "actor"))},
+      {"machine", fmt::format("{}; {}{}", describe(*trial.hardware().nodes),
+                              counted(result.actors.spawned, "actor"),
+                              result.actors.processes > 1
+                                  ? fmt::format(" in {} processes", result.actors.processes)
+                                  : "")},
   };
   if (!result.is_complete) {
     facts.front().value += ", stopped early";

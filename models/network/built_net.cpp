@@ -59,10 +59,10 @@ slice read_slice(std::string_view text, const layer& whole) {
                   axes.size() == 2 ? read_range(axes[1], all.cols) : axis_range{0, all.cols});
 }
 
-std::vector<endpoint> find_in(const network& net, std::string_view text) {
+std::vector<layer_part> find_in(const network& net, std::string_view text) {
   const std::size_t bracket = text.find('[');
   const std::string name(trim(text.substr(0, bracket)));
-  std::vector<endpoint> found;
+  std::vector<layer_part> found;
   if (std::ranges::count(net.layers(), name, &layer::name) == 0) {
     for (std::size_t index = 0; index < net.layers().size(); ++index) {
       if (net.layers()[index].name.starts_with(name + '.')) {
@@ -73,7 +73,7 @@ std::vector<endpoint> find_in(const network& net, std::string_view text) {
   if (found.empty()) {
     found.push_back({net.layer_named(name)});
   }
-  for (endpoint& each : found) {
+  for (layer_part& each : found) {
     each.units = net.at(each.layer).shape();
     if (bracket != std::string_view::npos) {
       if (!text.ends_with(']')) {
@@ -89,7 +89,7 @@ std::vector<endpoint> find_in(const network& net, std::string_view text) {
 
 }  // namespace
 
-std::vector<endpoint> built_net::find(const setting& given) const {
+std::vector<layer_part> built_net::find(const setting& given) const {
   const std::string_view text = trim(given.as_text());
   return given.blame([&] { return find_in(net, text); });
 }

@@ -12,7 +12,7 @@ struct layer_ports {
 };
 
 /// Some of one layer's units.
-struct endpoint {
+struct layer_part {
   layer_id layer;
   slice units;
   bool is_whole = true;
@@ -25,7 +25,7 @@ struct built_net {
   std::vector<std::string> notes;  ///< What was assumed of its files.
 
   /// The units that text such as "retina[0:4, 2:]" names. The name of a net gives all its layers.
-  std::vector<endpoint> find(const setting& given) const;
+  std::vector<layer_part> find(const setting& given) const;
 };
 
 }  // namespace ganglion

@@ -86,8 +86,8 @@ void connect_table::read_edges(built_net& whole) {
     }
     return found.front();
   };
-  const endpoint from = sole_end(*from_);
-  const endpoint to = sole_end(*to_);
+  const layer_part from = sole_end(*from_);
+  const layer_part to = sole_end(*to_);
   const bool is_within = from.layer == to.layer && from.units == to.units;
   if (both_ways_ && !is_within) {
     keys_->refuse("both_ways", "this needs from and to to be the same");
@@ -136,8 +136,8 @@ void connect_table::add_to(built_net& whole, shared_weights& named) const {
   }
 }
 
-void connect_table::add_projection(built_net& whole, shared_weights& named, const endpoint& from,
-                                   const endpoint& to, pattern_name name) const {
+void connect_table::add_projection(built_net& whole, shared_weights& named, const layer_part& from,
+                                   const layer_part& to, pattern_name name) const {
   const auto& sites = whole.ports[index_of(to.layer)].sites;
   if (sites.empty()) {
     to_->refuse(fmt::format("units of type '{}' take no input; connect another layer",

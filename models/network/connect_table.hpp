@@ -23,8 +23,8 @@ private:
   enum class pattern_name { complete, one_to_one, others, neighbourhood, random, edges };
 
   void refuse_misplaced_keys() const;
-  void add_projection(built_net& whole, shared_weights& named, const endpoint& from,
-                      const endpoint& to, pattern_name name) const;
+  void add_projection(built_net& whole, shared_weights& named, const layer_part& from,
+                      const layer_part& to, pattern_name name) const;
   void set_pattern(projection& result, pattern_name name, const slice& from, const slice& to) const;
   void set_weights(projection& result, shared_weights& named, const slice& from,
                    const slice& to) const;

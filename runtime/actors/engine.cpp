@@ -6,6 +6,7 @@
 #include <caf/send.hpp>
 
 #include "actors/actor_share.hpp"
+#include "description/processes.hpp"
 #include "nodes/node.hpp"
 
 namespace ganglion {
@@ -63,6 +64,12 @@ public:
               }
               advance();
             },
+            [this](const std::string& message) {
+              for (packet& item : directory_->others->unpack(message)) {
+                node_.handle(std::move(item));
+              }
+              advance();
+            },
             [this](turn_result& result) {
               shares_.at(result.layer)->take(result);
               advance();
@@ -91,7 +98,11 @@ private:
   }
 
   void to_neighbour(node_id neighbour, parcel packets) override {
-    send(directory_->nodes[index_of(neighbour)], link_message{std::move(packets)});
+    if (const caf::actor& target = directory_->nodes[index_of(neighbour)]) {
+      send(target, link_message{std::move(packets)});
+    } else {
+      directory_->others->send(neighbour, packets);
+    }
   }
 
   void to_host(parcel packets) override {
@@ -125,26 +136,30 @@ private:
 /// What the host's actor has heard. That actor runs on the host's own thread, so nothing is locked.
 struct host_mail {
   parcel packets;
-  std::vector<std::string> failures;
-  std::map<node_id, std::vector<std::string>> waits;
+  standstill found;
 };
 
+/// In a worker it only hears of failures and waits.
 class host_actor final : public placed_actor {
 public:
   host_actor(caf::actor_config& config, const actor_directory* directory, host_mail* mail)
       : placed_actor(config, directory->threads->home(0)), mail_(mail) {
-    for (const node_id node : directory->plans->nodes().working_nodes()) {
-      monitor(directory->nodes[index_of(node)]);
+    for (const caf::actor& node : directory->nodes) {
+      if (node) {
+        monitor(node);
+      }
     }
   }
 
   caf::behavior make_behavior() override {
     set_down_handler(
-        [this](caf::down_msg& node) { mail_->failures.push_back(describe(node.reason)); });
-    return {[this](link_message& message) {
-              std::ranges::move(message.packets, std::back_inserter(mail_->packets));
-            },
-            [this](wait_answer& answer) { mail_->waits[answer.node] = std::move(answer.waits); }};
+        [this](caf::down_msg& node) { mail_->found.failures.push_back(describe(node.reason)); });
+    return {
+        [this](link_message& message) {
+          std::ranges::move(message.packets, std::back_inserter(mail_->packets));
+        },
+        [this](wait_answer& answer) { mail_->found.waits[answer.node] = std::move(answer.waits); },
+        [](wake_call) {}};
   }
 
 private:
@@ -153,25 +168,15 @@ private:
   host_mail* mail_;
 };
 
-std::size_t count_busy_pes(const blueprint& plans) {
-  std::size_t count = 0;
-  for (std::size_t layer = 0; layer < plans.schema().layer_count(); ++layer) {
-    if (const auto holders = plans.holders(id_at<layer_id>(layer)); !holders.empty()) {
-      count = std::max(count, index_of(holders.back()) + 1);
-    }
-  }
-  return count;
+bool is_far(const far_nodes* others, node_id node) {
+  return others != nullptr && others->holds(node);
 }
 
-/// Neighbouring PEs share a thread, and a controller joins the first node below it.
-std::vector<std::size_t> assign_threads(const topology& machine, std::size_t busy_pes,
-                                        std::size_t threads) {
-  std::vector<std::size_t> homes(machine.node_count());
-  for (const node_id node : machine.working_nodes()) {
-    homes[index_of(node)] = machine.is_pe(node) ? index_of(node) * threads / busy_pes % threads
-                                                : homes[index_of(machine.neighbours(node).front())];
-  }
-  return homes;
+actor_directory start_directory(const blueprint& plans, far_nodes* others) {
+  actor_directory directory{.plans = &plans, .others = others, .pes = plans.nodes().working_pes()};
+  std::erase_if(directory.pes, [&](node_id pe) { return is_far(others, pe); });
+  directory.busy_pes = std::max<std::size_t>(count_busy_pes(plans, directory.pes), 1);
+  return directory;
 }
 
 caf::actor_system_config& with_scheduler(caf::actor_system_config& config,
@@ -180,19 +185,19 @@ caf::actor_system_config& with_scheduler(caf::actor_system_config& config,
   const std::size_t workers =
       plans.grain() == grain::pe ? directory.busy_pes : plans.schema().unit_count();
   const std::size_t threads = std::min(options.threads, workers);
-  config.module_factories.emplace_back(
-      [&directory, threads, seed = options.delivery_seed](caf::actor_system& system) {
-        // NOLINTNEXTLINE(cppcoreguidelines-owning-memory): CAF takes it over
-        return directory.threads = new scheduler(system, threads, seed);
-      });
+  config.module_factories.emplace_back([&directory, threads,
+                                        seed = options.delivery_seed](caf::actor_system& system) {
+    // NOLINTNEXTLINE(cppcoreguidelines-owning-memory): CAF takes it over
+    return directory.threads = new scheduler(system, threads, seed, directory.others != nullptr);
+  });
   return config;
 }
 
 }  // namespace
 
 struct engine::system {
-  system(const blueprint& plans, const run_options& options)
-      : directory{.plans = &plans, .busy_pes = count_busy_pes(plans)},
+  system(const blueprint& plans, const run_options& options, far_nodes* others)
+      : directory(start_directory(plans, others)),
         actors(with_scheduler(config, directory, options)) {}
   system(const system&) = delete;
   system& operator=(const system&) = delete;
@@ -204,40 +209,42 @@ struct engine::system {
     directory.nodes.clear();
   }
 
-  std::string diagnose();
-
   host_mail mail;
   actor_directory directory;
   caf::actor_system_config config;
   caf::actor_system actors;
 };
 
-std::string engine::system::diagnose() {
-  for (const node_id node : directory.plans->nodes().working_nodes()) {
-    caf::send_as(directory.host, directory.nodes[index_of(node)], wait_inquiry{});
-  }
-  directory.threads->run_until([] { return false; });
-  std::ranges::sort(mail.failures);
-  std::vector<std::string> waits;
-  for (const auto& answer : mail.waits) {
-    std::ranges::copy(answer.second, std::back_inserter(waits));
-  }
-  if (mail.failures.empty()) {
-    return "deadlock: no actor can move" + as_indented_lines(waits);
-  }
-  return mail.failures.front() + as_indented_lines(std::span(mail.failures).subspan(1)) +
-         as_indented_lines(waits);
+void standstill::merge(standstill&& other) {
+  std::ranges::move(other.failures, std::back_inserter(failures));
+  waits.merge(other.waits);
 }
 
-engine::engine(const blueprint& plans, const run_options& options)
-    : system_(std::make_unique<system>(plans, options)) {
+std::string standstill::describe() const {
+  std::vector<std::string> causes = failures;
+  std::ranges::sort(causes);
+  std::vector<std::string> lines;
+  for (const auto& answer : waits) {
+    std::ranges::copy(answer.second, std::back_inserter(lines));
+  }
+  if (causes.empty()) {
+    return "deadlock: no actor can move" + as_indented_lines(lines);
+  }
+  return causes.front() + as_indented_lines(std::span(causes).subspan(1)) +
+         as_indented_lines(lines);
+}
+
+engine::engine(const blueprint& plans, const run_options& options, far_nodes* others)
+    : system_(std::make_unique<system>(plans, options, others)) {
   actor_directory& directory = system_->directory;
-  const auto homes =
-      assign_threads(plans.nodes(), directory.busy_pes, directory.threads->thread_count());
+  const auto homes = divide_nodes(plans.nodes(), directory.pes, directory.busy_pes,
+                                  directory.threads->thread_count());
   directory.nodes.resize(homes.size());
   for (const node_id node : plans.nodes().working_nodes()) {
-    directory.nodes[index_of(node)] =
-        system_->actors.spawn<node_actor, spawn_quietly>(&directory, node, homes[index_of(node)]);
+    if (!is_far(others, node)) {
+      directory.nodes[index_of(node)] =
+          system_->actors.spawn<node_actor, spawn_quietly>(&directory, node, homes[index_of(node)]);
+    }
   }
   directory.host = system_->actors.spawn<host_actor, spawn_quietly>(&directory, &system_->mail);
 }
@@ -250,12 +257,38 @@ void engine::send(parcel packets) {
                link_message{std::move(packets)});
 }
 
-parcel engine::receive() {
-  parcel& packets = system_->mail.packets;
-  if (!system_->directory.threads->run_until([&] { return !packets.empty(); })) {
-    throw run_error(system_->diagnose());
+parcel& engine::packets() {
+  return system_->mail.packets;
+}
+
+bool engine::run_until(const std::function<bool()>& done) {
+  return system_->directory.threads->run_until(done);
+}
+
+bool engine::sleep(std::chrono::milliseconds time_max) {
+  return system_->directory.threads->sleep(time_max);
+}
+
+standstill engine::inquire() {
+  const actor_directory& directory = system_->directory;
+  for (const caf::actor& node : directory.nodes) {
+    if (node) {
+      caf::send_as(directory.host, node, wait_inquiry{});
+    }
   }
-  return std::exchange(packets, {});
+  run_until([] { return false; });
+  standstill& found = system_->mail.found;
+  return {found.failures, std::exchange(found.waits, {})};
+}
+
+void engine::deliver(node_id node, std::string message) {
+  if (const caf::actor& target = system_->directory.nodes.at(index_of(node))) {
+    caf::anon_send(target, std::move(message));
+  }
+}
+
+void engine::nudge() {
+  caf::anon_send(system_->directory.host, wake_call{});
 }
 
 }  // namespace ganglion

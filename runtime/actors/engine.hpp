@@ -5,20 +5,54 @@
 
 namespace ganglion {
 
-/// The actor system of one run, as the host's thread sees it. CAF stays behind this header.
+/// Why none of some nodes can move.
+struct standstill {
+  std::vector<std::string> failures;
+  std::map<node_id, std::vector<std::string>> waits;
+
+  void merge(standstill&& other);
+  std::string describe() const;
+};
+
+/// The way to the nodes of other processes.
+class far_nodes {
+public:
+  virtual ~far_nodes() = default;
+  virtual bool holds(node_id node) const = 0;
+  /// Any thread may call these.
+  virtual void send(node_id node, const parcel& packets) = 0;
+  virtual parcel unpack(std::string_view message) const = 0;
+};
+
+/// The actor system of one run in one process. CAF stays behind this header. The thread that owns
+/// it is one of those that run the actors, for as long as it is within `run_until`.
 class engine {
 public:
-  /// Spawns the host's actor and one for each node. `plans` must outlive the engine.
-  engine(const blueprint& plans, const run_options& options);
+  /// Spawns the host's actor, and one for each node that is not among `others`. That may be null.
+  /// It and `plans` must outlive the engine.
+  engine(const blueprint& plans, const run_options& options, far_nodes* others);
   engine(const engine&) = delete;
   engine& operator=(const engine&) = delete;
   ~engine();
 
   /// Sends from the host's actor to the node that it is attached to.
   void send(parcel packets);
-  /// Runs actors until the host has packets, and returns those. If no actor can move before then,
-  /// throws `run_error`, saying who died and who waits for what.
-  parcel receive();
+  /// What the host's actor has been sent.
+  parcel& packets();
+
+  /// Returns false if no actor can move before `done` holds.
+  bool run_until(const std::function<bool()>& done);
+  /// Waits for a message to one of this thread's actors. Returns false if none has come.
+  bool sleep(std::chrono::milliseconds time_max);
+  /// Asks each node what it waits for.
+  standstill inquire();
+
+  // Any thread may call these.
+
+  /// Hands a node a message from another process.
+  void deliver(node_id node, std::string message);
+  /// Ends a `sleep`, or has `run_until` look at its condition.
+  void nudge();
 
 private:
   struct system;

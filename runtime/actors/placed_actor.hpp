@@ -4,8 +4,8 @@
 #include <caf/allowed_unsafe_message_type.hpp>
 #include <caf/event_based_actor.hpp>
 
+#include "actors/engine.hpp"
 #include "actors/scheduler.hpp"
-#include "description/blueprint.hpp"
 
 namespace ganglion {
 
@@ -13,9 +13,11 @@ namespace ganglion {
 struct actor_directory {
   const blueprint* plans = nullptr;
   scheduler* threads = nullptr;
-  std::size_t busy_pes = 0;  ///< PEs up to the last one that has units.
+  far_nodes* others = nullptr;
+  std::vector<node_id> pes;  ///< Of this process.
+  std::size_t busy_pes = 0;  ///< Of those, up to the last one that has units.
   caf::actor host;
-  std::vector<caf::actor> nodes;
+  std::vector<caf::actor> nodes;  ///< Null for one that has failed, or is in another process.
 };
 
 /// Actors run when they first get a message, and CAF need not wait for them when it shuts down.

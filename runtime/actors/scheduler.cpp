@@ -95,7 +95,7 @@ public:
     return false;
   }
 
-  // These three require the scheduler's `sleep_mutex_`.
+  // These four require the scheduler's `sleep_mutex_`.
   bool is_idle() const { return is_asleep_ && !has_job(); }
   void wake() { wakeup_.notify_one(); }
   void sleep_until(std::unique_lock<std::mutex>& guard, const std::function<bool()>& done) {
@@ -103,6 +103,12 @@ public:
     owner_->workers_.front()->wake();  // It may be waiting for the last one to fall asleep.
     wakeup_.wait(guard, done);
     is_asleep_ = false;
+  }
+  bool sleep_for_job(std::unique_lock<std::mutex>& guard, std::chrono::milliseconds time_max) {
+    is_asleep_ = true;
+    const bool is_woken = wakeup_.wait_for(guard, time_max, [&] { return has_job(); });
+    is_asleep_ = false;
+    return is_woken;
   }
 
 private:
@@ -118,8 +124,8 @@ private:
 };
 
 scheduler::scheduler(caf::actor_system& system, std::size_t threads,
-                     std::optional<std::uint64_t> delivery_seed)
-    : abstract_coordinator(system) {
+                     std::optional<std::uint64_t> delivery_seed, bool has_peers)
+    : abstract_coordinator(system), has_peers_(has_peers) {
   while (workers_.size() < (delivery_seed ? 1 : threads)) {
     workers_.push_back(std::make_unique<worker>(*this, delivery_seed));
   }
@@ -140,7 +146,7 @@ bool scheduler::all_are_idle() const {
 }
 
 bool scheduler::await_job(worker& self) {
-  if (!self.has_job() && (workers_.size() == 1 || !self.spin_for_job())) {
+  if (!self.has_job() && ((workers_.size() == 1 && !has_peers_) || !self.spin_for_job())) {
     const bool is_caller = &self == workers_.front().get();
     std::unique_lock guard(sleep_mutex_);
     self.sleep_until(guard,
@@ -158,6 +164,11 @@ bool scheduler::run_until(const std::function<bool()>& done) {
     self.run_job();
   }
   return true;
+}
+
+bool scheduler::sleep(std::chrono::milliseconds time_max) {
+  std::unique_lock guard(sleep_mutex_);
+  return workers_.front()->sleep_for_job(guard, time_max);
 }
 
 void scheduler::start() {

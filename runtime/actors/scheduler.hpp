@@ -20,9 +20,9 @@ namespace ganglion {
 class scheduler final : public caf::scheduler::abstract_coordinator {
 public:
   /// With a `delivery_seed` there is one thread, which takes one message at a time, in turns that
-  /// are drawn from the seed.
+  /// are drawn from the seed. With `has_peers`, messages also come from other processes.
   scheduler(caf::actor_system& system, std::size_t threads,
-            std::optional<std::uint64_t> delivery_seed);
+            std::optional<std::uint64_t> delivery_seed, bool has_peers);
   scheduler(const scheduler&) = delete;
   scheduler& operator=(const scheduler&) = delete;
   ~scheduler() override;
@@ -33,6 +33,8 @@ public:
 
   /// Works as thread 0 until `done` holds. Returns false if no actor has a message before that.
   bool run_until(const std::function<bool()>& done);
+  /// Waits until thread 0 has a message. Returns false if that takes too long.
+  bool sleep(std::chrono::milliseconds time_max);
   /// Ends the other threads, and drops the messages that wait.
   void halt();
 
@@ -50,6 +52,7 @@ private:
 
   std::vector<std::unique_ptr<worker>> workers_;
   std::vector<std::thread> threads_;
+  bool has_peers_;
   std::mutex sleep_mutex_;
   std::atomic<bool> is_halted_ = false;
   caf::detail::thread_safe_actor_clock clock_;

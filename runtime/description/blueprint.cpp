@@ -45,10 +45,52 @@ blueprint::blueprint(network net, const machine& hardware, const registry& types
       simd_(options.simd),
       records_fires_(std::ranges::any_of(options.observers, &observer::wants_fires)),
       records_hops_(std::ranges::any_of(options.observers, &observer::wants_hops)),
-      records_jobs_(hardware.costs.has_value()),
-      working_nodes_(ranges_of(nodes_->working_nodes())),
-      control_tree_(tree::reduction(*nodes_, nodes_->host_node(), nodes_->working_nodes())) {
+      records_jobs_(hardware.costs.has_value()) {
   find_whole_readers();
+  grow_reduction_trees();
+}
+
+blueprint::blueprint(network net, std::shared_ptr<const topology> nodes, const registry& types,
+                     settled_plans settled)
+    : net_(std::move(net)),
+      types_(&types),
+      schema_(net_, types),
+      nodes_(std::move(nodes)),
+      wirings_(wire_all(schema_, settled.seed)),
+      slots_(settled.slot_paths
+                 ? std::make_unique<slot_plan>(schema_, slot_table(*nodes_, *settled.slot_paths))
+                 : nullptr),
+      placement_(*nodes_, std::move(settled.owners)),
+      grain_(settled.grain),
+      seed_(settled.seed),
+      first_newborn_(settled.first_newborn),
+      simd_(simd_targets().front()),
+      records_fires_(settled.records_fires),
+      records_hops_(settled.records_hops),
+      records_jobs_(settled.records_jobs) {
+  find_whole_readers();
+  grow_reduction_trees();
+}
+
+settled_plans blueprint::settled() const {
+  settled_plans result{
+      {}, {}, grain_, seed_, first_newborn_, records_fires_, records_hops_, records_jobs_};
+  for (std::size_t layer = 0; layer < placement_.layer_count(); ++layer) {
+    auto& owners = result.owners.emplace_back(placement_.layer_size(layer));
+    for (std::size_t member = 0; member < owners.size(); ++member) {
+      owners[member] = placement_.owner(layer, member);
+    }
+  }
+  if (slots_) {
+    auto& paths = result.slot_paths.emplace();
+    for (const auto& [ends, id] : slots_->table().paths()) {
+      paths[id] = slots_->table().at(id);
+    }
+  }
+  return result;
+}
+
+void blueprint::grow_reduction_trees() {
   for (std::size_t index = 0; index < schema_.channel_count(); ++index) {
     const channel_schema& channel = schema_.at(id_at<channel_id>(index));
     if (!channel.reductions.empty()) {

@@ -8,6 +8,18 @@
 
 namespace ganglion {
 
+/// What the host has worked out for a net, so that a worker need not.
+struct settled_plans {
+  std::vector<std::vector<node_id>> owners;  ///< By layer and member.
+  std::optional<std::map<path_id, slot_path>> slot_paths;
+  ganglion::grain grain = ganglion::grain::pe;
+  std::uint64_t seed = 0;
+  std::size_t first_newborn = 0;
+  bool records_fires = false;
+  bool records_hops = false;
+  bool records_jobs = false;
+};
+
 /// All that a run's actors know in common. It never changes, so they share it.
 class blueprint {
 public:
@@ -15,9 +27,14 @@ public:
   blueprint(network net, const machine& hardware, const registry& types, std::uint64_t seed,
             const run_options& options, std::size_t first_newborn = 0,
             const blueprint* earlier = nullptr);
+  /// A worker's, from the host's `settled`.
+  blueprint(network net, std::shared_ptr<const topology> nodes, const registry& types,
+            settled_plans settled);
   blueprint(const blueprint&) = delete;
   blueprint& operator=(const blueprint&) = delete;
   ~blueprint() = default;
+
+  settled_plans settled() const;
 
   const network& net() const { return net_; }
   const ganglion::schema& schema() const { return schema_; }
@@ -58,6 +75,7 @@ public:
 
 private:
   void find_whole_readers();
+  void grow_reduction_trees();
 
   network net_;
   const registry* types_;
@@ -73,9 +91,9 @@ private:
   bool records_fires_;
   bool records_hops_;
   bool records_jobs_;
-  std::vector<node_range> working_nodes_;
+  std::vector<node_range> working_nodes_ = ranges_of(nodes_->working_nodes());
   std::vector<std::vector<node_range>> whole_readers_;
-  tree control_tree_;
+  tree control_tree_ = tree::reduction(*nodes_, nodes_->host_node(), nodes_->working_nodes());
   std::map<layer_id, tree> reduction_trees_;
 };
 

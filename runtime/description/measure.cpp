@@ -3,6 +3,7 @@
 #include <ganglion/host.hpp>
 #include <ganglion/memory.hpp>
 
+#include "description/processes.hpp"
 #include "description/slot_plan.hpp"
 #include "sites/layout.hpp"
 
@@ -110,8 +111,11 @@ network_size measure(const network& net, const machine& hardware, const registry
     require_room_for_slots(checked, *hardware.nodes);
   }
   const network_size size = estimate(checked, hardware).size();
+  require_a_pe_for_each_process(hardware);
+  const double processes_here =
+      1 + real(std::ranges::count_if(hardware.workers, &endpoint::is_loopback));
   require_memory(
-      size.memory_bytes,
+      size.memory_bytes * processes_here / real(hardware.process_count()),
       fmt::format("a net of {} and {:.3g} connections", counted(size.units, "unit"),
                   size.connections),
       hardware.grain == grain::unit ? "make it smaller, or use grain = \"pe\"" : "make it smaller");

@@ -26,6 +26,9 @@ public:
   slot_plan(const schema& net, std::span<const wiring> wirings, const machine& hardware,
             std::uint64_t seed, const slot_plan* earlier);
 
+  /// For a worker, which takes the host's table and needs no `owners` or `routes`.
+  slot_plan(const schema& net, slot_table table) : table_(std::move(table)) { find_passes(net); }
+
   const slot_table& table() const { return table_; }
   /// By layer and member.
   std::vector<std::vector<node_id>> owners(const schema& net) const;

@@ -110,7 +110,8 @@ void experiment::choose_machine(std::size_t threads) {
     return setup_.table("model").source().blame([&] { return measure(net_, machine_, types); });
   };
   const double suited = measure_net().connections / connections_per_pe_min;
-  auto pes = static_cast<std::size_t>(std::clamp(suited, 1.0, static_cast<double>(threads)));
+  auto pes = static_cast<std::size_t>(
+      std::clamp(suited, 1.0, static_cast<double>(threads * machine_.process_count())));
   if (setup_.timing().is_serial()) {
     pes = 1;  // Only one would work at a time.
   } else if (setup_.timing().runs_free()) {

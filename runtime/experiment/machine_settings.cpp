@@ -8,8 +8,10 @@
 #include <ganglion/faults.hpp>
 
 #include "builtin_types.hpp"
+#include "description/processes.hpp"
 #include "description/slot_plan.hpp"
 #include "experiment/cost_settings.hpp"
+#include "experiment/worker_settings.hpp"
 
 namespace ganglion {
 
@@ -158,7 +160,9 @@ machine read_machine(parameters& keys, const registry& types, std::size_t sugges
   const setting* name = keys.optional("topology", "how nodes are linked", "a topology", "\"ring\"");
   const auto& type =
       name != nullptr ? types.topologies.named_by(*name) : types.topologies.at("ring");
-  machine result{type.make({keys, suggested_pes})};
+  machine result;
+  read_workers(keys, result);
+  result.nodes = type.make({keys, std::max(suggested_pes, result.process_count())});
   if (type.name == "ring") {
     require_size_for_numbers(keys);
   }
@@ -190,6 +194,9 @@ machine read_machine(parameters& keys, const registry& types, std::size_t sugges
                                     {"pe", "unit"});
   if (const setting* table = keys.optional("cost", "what time and energy cost", "a table")) {
     result.costs = read_costs(*table);
+  }
+  if (net != nullptr && !result.workers.empty()) {
+    keys.source().find("workers")->blame([&] { require_a_pe_for_each_process(result); });
   }
   return result;
 }

@@ -2,8 +2,29 @@
 
 namespace ganglion {
 
-conductor::conductor(const blueprint& plans, const run_options& options)
-    : plans_(&plans), engine_(plans, options) {}
+conductor::conductor(const blueprint& plans, const run_options& options, crew* workers)
+    : plans_(&plans),
+      workers_(workers),
+      gateway_(workers != nullptr ? workers->brief(plans) : nullptr),
+      engine_(plans, options, gateway_.get()) {
+  if (workers != nullptr) {
+    attachment_.emplace(workers->mail(), engine_, gateway_->generation());
+  }
+}
+
+parcel conductor::receive() {
+  std::optional<standstill> stuck;
+  if (workers_ != nullptr) {
+    stuck = workers_->run_until_packets(engine_);
+  } else if (!engine_.run_until([&] { return !engine_.packets().empty(); })) {
+    stuck.emplace();
+  }
+  if (stuck) {
+    stuck->merge(engine_.inquire());
+    throw run_error(stuck->describe());
+  }
+  return std::exchange(engine_.packets(), {});
+}
 
 void conductor::issue(order::any given, parcel feeds) {
   feeds.push_back({.source = plans_->nodes().host_node(),
@@ -22,7 +43,7 @@ void conductor::halt() {
 report conductor::await(const packet_listener& listener) {
   for (;; mail_.pop_front()) {
     if (mail_.empty()) {
-      std::ranges::move(engine_.receive(), std::back_inserter(mail_));
+      std::ranges::move(receive(), std::back_inserter(mail_));
     }
     if (const auto* answer = std::get_if<content::reported>(&mail_.front().content)) {
       report result = std::move(*answer->result);

@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "actors/engine.hpp"
+#include "remote/crew.hpp"
 
 namespace ganglion {
 
@@ -11,7 +11,8 @@ class conductor {
 public:
   using packet_listener = std::function<void(const packet&)>;
 
-  conductor(const blueprint& plans, const run_options& options);
+  /// `workers` is null for a run in one process.
+  conductor(const blueprint& plans, const run_options& options, crew* workers);
 
   /// `feeds` travel in the same parcel.
   void issue(order::any given, parcel feeds = {});
@@ -26,8 +27,15 @@ public:
   void require_idle() const;
 
 private:
+  /// Runs actors until the host has packets. If none can move before then, throws `run_error`,
+  /// saying who died and who waits for what.
+  parcel receive();
+
   const blueprint* plans_;
+  crew* workers_;
+  std::unique_ptr<gateway> gateway_;
   engine engine_;
+  std::optional<mailroom::attachment> attachment_;
   std::uint64_t issued_ = 0;
   std::uint64_t answered_ = 0;
   std::deque<packet> mail_;

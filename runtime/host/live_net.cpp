@@ -1,6 +1,7 @@
 #include "host/live_net.hpp"
 
 #include "host/fields.hpp"
+#include "host/instalments.hpp"
 
 namespace ganglion {
 
@@ -30,12 +31,18 @@ live_net::live_net(network net, machine hardware, const registry& types, std::ui
     throw input_error(fmt::format("a run takes 1 to {} threads", threads_max));
   }
   plans_ = std::make_unique<const blueprint>(std::move(net), hardware_, types, seed, options_);
+  if (!hardware_.workers.empty()) {
+    workers_ = std::make_unique<crew>(hardware_, types, options_);
+  }
   spawn();
 }
 
 void live_net::spawn() {
-  nodes_ = std::make_unique<conductor>(*plans_, options_);
+  nodes_ = std::make_unique<conductor>(*plans_, options_, workers_.get());
   spawned_ = nodes_->carry_out(order::build{}).spawned;
+  if (workers_) {
+    instalments(*plans_, *nodes_).send_withheld_weights();
+  }
   latches_are_stale_ = true;
 }
 
@@ -105,6 +112,9 @@ field_values live_net::gather(layer_id layer, std::string_view field) {
   } else {
     found = find_field(net, layer, field);
   }
+  if (workers_ && found.address.what == field_address::kind::connections) {
+    return instalments(*plans_, *nodes_).gather(found.address);
+  }
   return assemble(ask(query::gather{found.address}).pieces, found.element,
                   net.net().at(layer).size);
 }
@@ -116,6 +126,9 @@ void live_net::assign(layer_id layer, std::string_view field, field_values value
       !std::ranges::is_sorted(values.row_starts) ||
       values.row_starts.back() * values.element.size != values.bytes.size()) {
     net.refuse(layer, fmt::format("'{}' takes a row of its own type for each unit", field));
+  }
+  if (workers_ && found.address.what == field_address::kind::connections) {
+    return instalments(*plans_, *nodes_).assign(found.address, values);
   }
   ask(query::assign{found.address, std::make_shared<const field_values>(std::move(values))});
   latches_are_stale_ |= found.address.what != field_address::kind::connections;
@@ -142,7 +155,8 @@ actor_counts live_net::actors() const {
           .sites = plans_->schema().site_count(),
           .pes = nodes.pe_count(),
           .controllers = nodes.node_count() - nodes.pe_count(),
-          .spawned = 1 + nodes.working_nodes().size() + spawned_};
+          .spawned = 1 + nodes.working_nodes().size() + spawned_,
+          .processes = hardware_.process_count()};
 }
 
 }  // namespace ganglion

@@ -57,6 +57,7 @@ private:
   run_options options_;
   cost_meter meter_{hardware_};
   std::unique_ptr<const blueprint> plans_;
+  std::unique_ptr<crew> workers_;  ///< Null for a run in one process.
   std::unique_ptr<conductor> nodes_;
   run_position position_;
   bool latches_are_stale_ = true;

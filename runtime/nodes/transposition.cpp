@@ -30,16 +30,8 @@ transposition::transposition(const blueprint& plans, const order::update_mirror&
       senders_(plans.net().at(original_).target),
       receivers_(plans.net().at(given.mirror).target) {}
 
-field_address transposition::address_of(projection_id id) const {
-  const layer_id layer = plans_->net().at(id).target;
-  const std::size_t input = plans_->schema().at(id).input;
-  const auto& bundles = plans_->schema().at(layer).projections_by_input[input];
-  return {layer, field_address::kind::connections, input, 0,
-          std::ranges::find(bundles, id) - bundles.begin()};
-}
-
 query::gather transposition::original_rows() const {
-  return {address_of(original_)};
+  return {weights_of(plans_->schema(), original_)};
 }
 
 void transposition::scatter(const std::vector<field_piece>& pieces) const {
@@ -96,7 +88,7 @@ query::assign transposition::mirrored_rows(const parcel& arrived) const {
       }
     }
   }
-  return {address_of(order_.mirror), std::move(rows)};
+  return {weights_of(plans_->schema(), order_.mirror), std::move(rows)};
 }
 
 }  // namespace ganglion

@@ -22,8 +22,6 @@ public:
   query::assign mirrored_rows(const parcel& arrived) const;
 
 private:
-  field_address address_of(projection_id id) const;
-
   const blueprint* plans_;
   order::update_mirror order_;
   node* owner_;

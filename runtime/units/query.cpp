@@ -15,6 +15,14 @@ void move_append(std::vector<T>& to, std::vector<T>& from) {
 
 }  // namespace
 
+field_address weights_of(const schema& net, projection_id id) {
+  const layer_id layer = net.net().at(id).target;
+  const std::size_t input = net.at(id).input;
+  const auto& bundles = net.at(layer).projections_by_input[input];
+  return {layer, field_address::kind::connections, input, 0,
+          std::ranges::find(bundles, id) - bundles.begin()};
+}
+
 void report::merge(report&& other) {
   hash += other.hash;
   packets += other.packets;
@@ -76,13 +84,15 @@ void assign_counters(counters& record, std::span<const std::uint32_t> members,
   }
 }
 
-const std::byte* assigned_row(const field_values& values, std::uint32_t member, std::size_t count) {
-  const std::size_t given = values.row_starts[member + 1] - values.row_starts[member];
+const std::byte* assigned_row(const field_values& values, std::uint32_t member, std::size_t count,
+                              std::size_t first_member) {
+  const std::size_t row = member - first_member;
+  const std::size_t given = values.row_starts[row + 1] - values.row_starts[row];
   if (given != count) {
     throw run_error(fmt::format("member {} was assigned {}, but holds {}", member,
                                 counted(given, "value"), count));
   }
-  return values.bytes.data() + values.row_starts[member] * values.element.size;
+  return values.bytes.data() + values.row_starts[row] * values.element.size;
 }
 
 }  // namespace ganglion

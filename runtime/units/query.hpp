@@ -27,7 +27,12 @@ struct field_address {
   std::size_t index = 0;  ///< Of the field or the input.
   std::size_t connection_field = 0;
   std::optional<std::size_t> bundle;  ///< If set, the connections of this one of a site's alone.
+  /// For connections: the members whose rows are meant. An assignment's rows start at the first.
+  index_range members{0, SIZE_MAX};
 };
+
+/// The weights of one projection.
+field_address weights_of(const schema& net, projection_id id);
 
 namespace query {
 
@@ -155,6 +160,7 @@ void assign_counters(counters& record, std::span<const std::uint32_t> members,
                      const field_values& values);
 
 /// The row of `member`. Throws `run_error` unless it holds `count` values.
-const std::byte* assigned_row(const field_values& values, std::uint32_t member, std::size_t count);
+const std::byte* assigned_row(const field_values& values, std::uint32_t member, std::size_t count,
+                              std::size_t first_member = 0);
 
 }  // namespace ganglion

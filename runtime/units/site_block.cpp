@@ -162,18 +162,29 @@ field_piece site_block::gather(const field_address& field) {
     return field_piece::of(members_,
                            [&](std::size_t unit, auto& bytes) { values_.read_row(unit, bytes); });
   }
+  const index_range units = units_in(field);
   std::size_t connections = 0;
-  for (std::size_t unit = 0; unit < members_.size(); ++unit) {
+  for (std::size_t unit = units.first; unit < units.end; ++unit) {
     connections += fan_in(unit, field);
   }
   return field_piece::of(
-      members_, [&](std::size_t unit, auto& bytes) { read_row(unit, field, bytes); },
+      members_.first(units.end).subspan(units.first),
+      [&](std::size_t index, auto& bytes) { read_row(units.first + index, field, bytes); },
       connections * sizeof(float));
 }
 
+index_range site_block::units_in(const field_address& field) const {
+  const auto position = [&](std::size_t member) -> std::size_t {
+    return std::ranges::lower_bound(members_, member) - members_.begin();
+  };
+  return {position(field.members.first), position(field.members.end)};
+}
+
 void site_block::assign(const query::assign& order) {
-  for (std::size_t unit = 0; unit < members_.size(); ++unit) {
-    const std::byte* next = assigned_row(*order.values, members_[unit], fan_in(unit, order.field));
+  const index_range units = units_in(order.field);
+  for (std::size_t unit = units.first; unit < units.end; ++unit) {
+    const std::byte* next = assigned_row(*order.values, members_[unit], fan_in(unit, order.field),
+                                         order.field.members.first);
     for_each_value(unit, order.field, [next](float& value) mutable {
       std::memcpy(&value, next, sizeof(float));
       next += sizeof(float);

@@ -35,6 +35,7 @@ private:
   bool reaches_all_alike(const latch_set& latches);
   void find_oldest_stamps(const selection& units, const latch_set& latches);
   bool holds(const field_address& field) const;
+  index_range units_in(const field_address& field) const;
   field_piece gather(const field_address& field);
   /// Whether the field includes the connections of a bundle. Shared ones are no part of any.
   bool covers(const field_address& field, std::size_t bundle) const;

@@ -27,6 +27,9 @@ struct run_options {
   std::vector<observer*> observers;  ///< They must outlive the run.
   /// Asked often. If it says yes, the run stops between two steps and throws `interrupted`.
   std::function<bool()> should_stop;
+  /// Called at once, from another thread, if a worker is lost. The host throws the same message
+  /// when its own PEs have ended their present step, which may take long.
+  std::function<void(const std::string& message)> on_worker_lost;
 };
 
 /// One field of all of a layer's units, in id order. A unit's row has a value for each lane, or
@@ -101,6 +104,7 @@ struct actor_counts {
   std::size_t pes = 0;
   std::size_t controllers = 0;
   std::size_t spawned = 0;  ///< CAF actors, the host among them.
+  std::size_t processes = 1;
 };
 
 /// A running network, and all that a model sees of it. Use it from one thread, which works as one

@@ -3,12 +3,15 @@
 #include <variant>
 
 #include <ganglion/costs.hpp>
+#include <ganglion/endpoint.hpp>
 #include <ganglion/network.hpp>
 #include <ganglion/placement.hpp>
 #include <ganglion/registry.hpp>
 #include <ganglion/slot_placement.hpp>
 
 namespace ganglion {
+
+constexpr std::size_t processes_max = 256;
 
 /// What gets a CAF actor of its own, besides PEs, controllers and the host.
 enum class grain {
@@ -25,6 +28,11 @@ struct machine {
   /// If set, each unit has a PE to itself, and each connection a path in a `slot_table`. This then
   /// places the units, unless `placement` gives each one's PE.
   std::optional<slot_placement> slots;
+  /// The host's process and each of these take an equal run of the PEs, and the controllers above.
+  std::vector<endpoint> workers;
+  std::optional<tls_files> tls;  ///< Required unless all the workers are on loopback.
+
+  std::size_t process_count() const { return 1 + workers.size(); }
 };
 
 /// Reads a `[machine]` table. The caller finishes `keys`. A placement that is given unit by unit is

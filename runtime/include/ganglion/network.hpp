@@ -209,6 +209,12 @@ public:
   }
   channel_id reduce(channel_id source, std::string type);
   channel_id constant(float value);
+  /// Any of the kinds above. Unlike `output`, it does not look whether there is one already.
+  template <class Channel>
+  channel_id add_channel(Channel description) {
+    channels_.emplace_back(std::move(description));
+    return id_at<channel_id>(channels_.size() - 1);
+  }
 
   /// Declares the largest batch that the run will use, so that its memory is checked in advance.
   void reserve_lanes(std::size_t lanes);
@@ -226,12 +232,6 @@ public:
   std::size_t lanes_max() const { return lanes_max_; }
 
 private:
-  template <class Channel>
-  channel_id add_channel(Channel description) {
-    channels_.emplace_back(std::move(description));
-    return id_at<channel_id>(channels_.size() - 1);
-  }
-
   std::vector<layer> layers_;
   std::vector<channel::any> channels_;
   std::vector<projection> projections_;

@@ -89,6 +89,10 @@ struct registry {
   /// Starts with the runtime's own sites, reductions and topologies.
   registry();
 
+  /// A host and its workers must have the same. It starts as the library's version. A program with
+  /// types of its own adds their name and version.
+  std::string edition;
+
   catalogue<maker<unit_type, const unit_setup>> units{"unit type"};
   catalogue<maker<site_type, const site_setup>> sites{"site type"};
   catalogue<reduction_type> reductions{"reduction"};

@@ -31,6 +31,8 @@ public:
 
   /// `machine` must outlive the table.
   explicit slot_table(const topology& machine) : machine_(&machine) {}
+  /// A copy of another table's paths, with the same ids.
+  slot_table(const topology& machine, const std::map<path_id, slot_path>& paths);
 
   /// Makes the paths those between `wanted`, which are distinct working PEs. The paths that stay do
   /// not move, and keep their ids. Throws `input_error` past the limits above.

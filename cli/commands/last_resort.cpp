@@ -1,0 +1,23 @@
+#include "commands/last_resort.hpp"
+
+#include <condition_variable>
+#include <cstdio>
+#include <mutex>
+
+namespace ganglion::cli {
+
+void last_resort::arm(std::string message) {
+  timer_ = std::jthread([message = std::move(message)](const std::stop_token& called_off) {
+    std::mutex mutex;
+    std::unique_lock guard(mutex);
+    std::condition_variable_any().wait_for(guard, called_off, std::chrono::seconds(1),
+                                           [] { return false; });
+    if (!called_off.stop_requested()) {
+      std::fprintf(stderr, "ganglion: %s\n", message.c_str());
+      std::fflush(nullptr);  // A trace keeps its lines so far.
+      std::_Exit(1);
+    }
+  });
+}
+
+}  // namespace ganglion::cli

@@ -1,0 +1,73 @@
+#include "commands/local_workers.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <csignal>
+
+namespace ganglion::cli {
+
+local_workers::child::child(std::size_t threads) {
+  const std::string program = std::filesystem::read_symlink("/proc/self/exe");
+  const std::string thread_count = std::to_string(threads);
+  std::array<int, 2> ends{};
+  checked(pipe2(ends.data(), O_CLOEXEC));
+  output_.emplace(ends[0]);
+  const descriptor input(ends[1]);
+  const pid_t parent = getpid();
+  id_ = checked(fork());
+  if (id_ == 0) {
+    // SIGKILL reaches even a frozen worker. In a group of its own it does not hear Ctrl-C, since
+    // the host needs it in order to save.
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setpgid(0, 0);
+    if (getppid() == parent && dup2(input.number(), STDOUT_FILENO) >= 0) {
+      execl(program.c_str(), "ganglion", "worker", "--once", "--port", "0", "--threads",
+            thread_count.c_str(), nullptr);
+    }
+    _exit(1);
+  }
+}
+
+local_workers::child::~child() {
+  kill(id_, SIGKILL);
+  waitpid(id_, nullptr, 0);
+}
+
+std::string local_workers::child::await_address() const {
+  std::string line;
+  for (char letter = 0; checked(read(output_->number(), &letter, 1)) == 1; line += letter) {
+    if (letter == '\n') {
+      return line.substr(line.rfind(' ') + 1);
+    }
+  }
+  return "";
+}
+
+local_workers::local_workers(std::size_t count, std::size_t threads) {
+  try {
+    while (children_.size() < count) {
+      children_.emplace_back(threads);
+    }
+    for (const child& each : children_) {
+      if (addresses_.emplace_back(each.await_address()).as_text().empty()) {
+        throw run_error(fmt::format("worker {} ended as it started", addresses_.size()));
+      }
+    }
+  } catch (const std::system_error& error) {
+    throw run_error("cannot start a worker: " + error.code().message());
+  }
+}
+
+void local_workers::list_in(setting& experiment) const {
+  const setting* given = experiment.find("machine");
+  setting machine = given != nullptr ? *given : setting();
+  machine.set("workers", setting::list(addresses_)).set_origin({.key = "--processes"});
+  machine.erase("tls");
+  experiment.set("machine", std::move(machine));
+}
+
+}  // namespace ganglion::cli

@@ -1,0 +1,24 @@
+#include <fmt/core.h>
+
+#include "commands/commands.hpp"
+
+namespace ganglion::cli {
+
+void serve_as_worker(const worker_request& asked, const registry& types) {
+  worker_options options{.address = asked.address,
+                         .threads = asked.threads,
+                         .drops_silent_host = !asked.is_for_one_run};
+  if (!asked.tls.certificate.empty()) {
+    options.tls = asked.tls;
+  }
+  if (!asked.is_for_one_run) {
+    options.log = [](const std::string& line) { fmt::print(stderr, "{}\n", line); };
+  }
+  worker server(types, std::move(options));
+  fmt::print("listening on {}\n", server.address().text());
+  std::fflush(stdout);
+  while (server.serve_one_run() && !asked.is_for_one_run) {
+  }
+}
+
+}  // namespace ganglion::cli

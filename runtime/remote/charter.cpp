@@ -1,0 +1,102 @@
+#include "remote/charter.hpp"
+
+#include <fmt/core.h>
+
+#include <ganglion/memory.hpp>
+
+#include "host/fields.hpp"
+
+namespace ganglion {
+
+namespace {
+
+std::string declarations_of(const schema& net, layer_id layer) {
+  std::string text;
+  for (const named_field& field : fields_of(net, layer)) {
+    text += fmt::format("{} {}\n", field.name, field.element.size);
+  }
+  for (const auto& input : net.at(layer).definition().inputs) {
+    text += fmt::format("{} {} {}\n", input->name, input->site_type, input->element.size);
+  }
+  for (const auto& process : net.at(layer).definition().processes) {
+    text += process->name + "\n";
+  }
+  return text;
+}
+
+/// Only the size of a feed's values travels. Their type is that of the inputs that read them.
+void find_types_of_feeds(charter& given, const registry& types) {
+  for (const projection& each : given.projections) {
+    if (auto* feed = std::get_if<channel::feed>(&given.channels.at(index_of(each.source)))) {
+      const layer& target = given.layers.at(index_of(each.target));
+      parameters keys(target.parameters);
+      const unit_instance reader(types, target.unit_type, keys, target.sites);
+      const auto& inputs = reader.definition().inputs;
+      if (const auto input = find_named(inputs, each.input)) {
+        feed->element = inputs[*input]->element;
+      }
+    }
+  }
+}
+
+}  // namespace
+
+bool withholds_weights(const blueprint& plans, projection_id id) {
+  const projection& description = plans.net().at(id);
+  if (const auto* copy = std::get_if<pattern::mirror>(&description.pattern)) {
+    return withholds_weights(plans, copy->forward);
+  }
+  const projection_schema& shape = plans.schema().at(id);
+  return std::holds_alternative<listed>(description.weights) && !shape.shares_with &&
+         plans.schema().at(description.target).definition().inputs[shape.input]->is_site();
+}
+
+charter draw_up_charter(const blueprint& plans, const machine& hardware) {
+  const network& net = plans.net();
+  charter result{.process_count = hardware.process_count(),
+                 .memory_bytes = measure(net, hardware, plans.types()).memory_bytes /
+                                 static_cast<double>(hardware.process_count()),
+                 .layers = net.layers(),
+                 .channels = net.channels(),
+                 .projections = net.projections(),
+                 .lanes_max = net.lanes_max(),
+                 .settled = plans.settled()};
+  for (std::size_t index = 0; index < result.layers.size(); ++index) {
+    result.declarations.push_back(declarations_of(plans.schema(), id_at<layer_id>(index)));
+  }
+  for (std::size_t index = 0; index < result.projections.size(); ++index) {
+    if (withholds_weights(plans, id_at<projection_id>(index))) {
+      result.projections[index].weights = 0.0F;
+      result.projections[index].owns_weights = true;
+    }
+  }
+  return result;
+}
+
+std::unique_ptr<const blueprint> follow_charter(charter given, const registry& types) {
+  require_memory(given.memory_bytes, "its share of the net", "use more workers");
+  find_types_of_feeds(given, types);
+  network net;
+  for (layer& each : given.layers) {
+    net.add(std::move(each));
+  }
+  for (channel::any& each : given.channels) {
+    net.add_channel(std::move(each));
+  }
+  for (projection& each : given.projections) {
+    net.connect(std::move(each));
+  }
+  net.reserve_lanes(given.lanes_max);
+  auto plans = std::make_unique<const blueprint>(
+      std::move(net), make_charted(std::move(given.machine)), types, std::move(given.settled));
+  for (std::size_t index = 0; index < given.declarations.size(); ++index) {
+    const auto layer = id_at<layer_id>(index);
+    if (declarations_of(plans->schema(), layer) != given.declarations[index]) {
+      plans->schema().refuse(layer, fmt::format("the unit type {} differs from the host's",
+                                                excerpt(plans->net().at(layer).unit_type)));
+    }
+  }
+  return plans;
+}
+
+}  // namespace ganglion
