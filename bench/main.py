@@ -5,6 +5,7 @@ import tempfile
 
 import numpy as np
 from measuring import ROOT, Bench, measure, race
+from processes import process_memory, second_host
 from timing_nets import timing_nets
 
 FASHION = "/usr/share/datasets/fashion-mnist/train-{}-ubyte.gz"
@@ -100,7 +101,7 @@ def free_clock(_):
 
 
 BENCHMARKS = {f.__name__: f for f in (large_map, fashion_map, backprop, hopfield, bam, million_units, large_machine,
-                                      free_clock, timing_nets)}
+                                      free_clock, timing_nets, process_memory, second_host)}
 
 if __name__ == "__main__":
     names = sys.argv[1:] or BENCHMARKS

@@ -16,10 +16,8 @@ namespace ganglion::cli {
 
 namespace {
 
-experiment_result run_to_its_end(experiment& trial, run_options options,
-                                 const checkpoint_options& saving) {
-  last_resort ending;
-  options.on_worker_lost = [&](const std::string& message) { ending.arm(message); };
+experiment_result run_or_say_how_to_resume(experiment& trial, run_options options,
+                                           const checkpoint_options& saving) {
   try {
     return trial.run(std::move(options), saving);
   } catch (const interrupted& stop) {
@@ -49,7 +47,9 @@ void run_experiment(const file_request& file, const run_request& how, const regi
   if (how.out) {
     folder.emplace(*how.out);
   }
-  run_options options{.threads = threads};
+  std::optional<last_resort> ending(std::in_place);  // It must outlast the closing of the trace.
+  run_options options{.threads = threads,
+                      .on_worker_lost = [&](const std::string& message) { ending->arm(message); }};
   std::optional<trace_file> trace;
   if (how.trace) {
     options.observers.push_back(&trace.emplace(*how.trace));
@@ -60,7 +60,8 @@ void run_experiment(const file_request& file, const run_request& how, const regi
   }
 
   options.should_stop = catch_stop_signals();
-  const experiment_result result = run_to_its_end(trial, std::move(options), how.saving);
+  const experiment_result result = run_or_say_how_to_resume(trial, std::move(options), how.saving);
+  ending.reset();
   bar.reset();
   workers.reset();
   print_notes(result.notes);

@@ -9,6 +9,7 @@
 
 #include "checkpoints/checkpointer.hpp"
 #include "description/placing.hpp"
+#include "description/processes.hpp"
 
 namespace ganglion {
 
@@ -147,6 +148,9 @@ void experiment::read_keys() {
   keys_.finish();
   for (const auto& section : setup_.sections()) {
     section.keys.finish();
+  }
+  if (const setting* workers = setup_.table("machine").source().find("workers")) {
+    workers->blame([&] { require_a_pe_for_each_process(machine_); });
   }
   if (machine_.costs && setup_.timing().clock == clock_kind::free) {
     setup_.table("machine").refuse(

@@ -8,7 +8,6 @@
 #include <ganglion/faults.hpp>
 
 #include "builtin_types.hpp"
-#include "description/processes.hpp"
 #include "description/slot_plan.hpp"
 #include "experiment/cost_settings.hpp"
 #include "experiment/worker_settings.hpp"
@@ -194,9 +193,6 @@ machine read_machine(parameters& keys, const registry& types, std::size_t sugges
                                     {"pe", "unit"});
   if (const setting* table = keys.optional("cost", "what time and energy cost", "a table")) {
     result.costs = read_costs(*table);
-  }
-  if (net != nullptr && !result.workers.empty()) {
-    keys.source().find("workers")->blame([&] { require_a_pe_for_each_process(result); });
   }
   return result;
 }

@@ -289,10 +289,12 @@ void block::answer(const query::any& question, report& result) {
                           definition().requests.clear();  // They were granted the first time.
                         },
                         [&](const query::shake& asked) { shake(asked); },
-                        [&](const query::retire& asked) { retire(*asked.units); },
+                        [&](const query::retire& asked) {
+                          retire(*asked.units);
+                          take_requests(result.requests);
+                        },
                         [&](const auto&) { store_.answer(question, result); }},
              question);
-  take_requests(result.requests);
 }
 
 }  // namespace ganglion

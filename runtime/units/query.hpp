@@ -57,7 +57,7 @@ struct shake {
   float temperature;
   std::uint64_t number;  ///< Tells its random numbers from those of other shakes.
 };
-/// Runs the removal hooks of these units. Like every query, it also collects the edits asked for.
+/// Runs the removal hooks of these units. It also collects the edits that any hook has asked for.
 struct retire {
   std::shared_ptr<const std::set<unit_ref>> units;
 };

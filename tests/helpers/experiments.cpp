@@ -38,13 +38,15 @@ const finding& outcome::find(std::string_view name) const {
   return named(findings.results, name);
 }
 
-outcome run(const std::string& toml, const overrides& changes, run_options options) {
-  return {experiment(parse_toml(toml, changes), builtin_types()).run(std::move(options))};
+outcome run(const std::string& toml, const overrides& changes, run_options options,
+            const checkpoint_options& saving) {
+  return {experiment(parse_toml(toml, changes), builtin_types()).run(std::move(options), saving)};
 }
 
-outcome run_on(const rig& where, const std::string& toml, overrides changes) {
+outcome run_on(const rig& where, const std::string& toml, overrides changes,
+               const checkpoint_options& saving) {
   changes.push_back("machine={ " + where.table + " }");
-  return run(toml, changes, where.options);
+  return run(toml, changes, where.options, saving);
 }
 
 outcome run_everywhere(const std::string& toml, const overrides& changes) {

@@ -27,8 +27,10 @@ private:
   const finding& find(std::string_view name) const;
 };
 
-outcome run(const std::string& toml, const overrides& changes = {}, run_options options = {});
-outcome run_on(const rig& where, const std::string& toml, overrides changes = {});
+outcome run(const std::string& toml, const overrides& changes = {}, run_options options = {},
+            const checkpoint_options& saving = {});
+outcome run_on(const rig& where, const std::string& toml, overrides changes = {},
+               const checkpoint_options& saving = {});
 /// Checks that the digest and every array are the same on every rig.
 outcome run_everywhere(const std::string& toml, const overrides& changes = {});
 /// The message with which the experiment is refused before it runs.

@@ -3,15 +3,16 @@
 #include <fmt/core.h>
 
 #include "helpers/experiments.hpp"
+#include "helpers/workers.hpp"
 
 namespace ganglion::test {
 
 namespace {
 
-rig make_rig(const std::string& keys, run_options options) {
+rig make_rig(const std::string& keys, run_options options, std::size_t workers = 0) {
   const setting file = parse_toml("machine = { " + keys + " }");
   parameters reader(*file.find("machine"));
-  return {keys, read_machine(reader, builtin_types(), 1), std::move(options)};
+  return {keys, read_machine(reader, builtin_types(), 1), std::move(options), workers};
 }
 
 }  // namespace
@@ -45,7 +46,11 @@ const std::vector<rig>& all_rigs() {
         make_rig("topology = 'grid', rows = 3, cols = 3, placement = 'min-cut', "
                  "failed_pes = [0], failed_links = [[4, 5]]",
                  {.threads = 2}),
-        make_rig("topology = 'hypercube', dimension = 2, grain = 'unit'", {.threads = 2})};
+        make_rig("topology = 'hypercube', dimension = 2, grain = 'unit'", {.threads = 2}),
+        make_rig("topology = 'extended-hypercube', k = 1, levels = 2, placement = 'cyclic'",
+                 {.threads = 1}, 2),
+        make_rig("topology = 'grid', rows = 2, cols = 3, failed_pes = [1], grain = 'unit'",
+                 {.threads = 2}, 1)};
     for (const simd_target& simd : simd_targets()) {
       made.push_back(make_rig("pes = 2", {.threads = 1, .simd = simd}));
     }
@@ -68,15 +73,30 @@ const std::vector<rig>& both_grains() {
 }
 
 void for_each(const std::vector<rig>& rigs, const std::function<void(const rig&)>& body) {
-  for (const rig& each : rigs) {
+  for_each(rigs, builtin_types(), body);
+}
+
+void for_each(const std::vector<rig>& rigs, const registry& types,
+              const std::function<void(const rig&)>& body) {
+  for (rig each : rigs) {
+    const worker_threads workers(each.workers, types);
+    if (each.workers > 0) {
+      each.hardware.workers = workers.addresses();
+      each.table += ", workers = " + workers.listed();
+    }
     INFO(each.name());
     body(each);
   }
 }
 
 std::uint64_t check_same_everywhere(const std::function<std::uint64_t(const rig&)>& digest_on) {
+  return check_same_everywhere(builtin_types(), digest_on);
+}
+
+std::uint64_t check_same_everywhere(const registry& types,
+                                    const std::function<std::uint64_t(const rig&)>& digest_on) {
   std::optional<std::uint64_t> first;
-  for_each(all_rigs(), [&](const rig& each) {
+  for_each(all_rigs(), types, [&](const rig& each) {
     const std::uint64_t digest = digest_on(each);
     first = first.value_or(digest);
     CHECK(digest == *first);

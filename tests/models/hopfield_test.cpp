@@ -85,13 +85,17 @@ TEST_CASE("storing A and then B equals storing both") {
                    1);
   };
   for_each(all_rigs(), [&](const rig& each) {
-    host in_turn(net, each.hardware, builtin_types(), 1, each.options);
-    host at_once(net, each.hardware, builtin_types(), 1, each.options);
-    store(in_turn, 0, 3);
-    store(in_turn, 3, 4);
-    store(at_once, 0, 7);
-    CHECK(read(in_turn, cells, "in.weights") == read(at_once, cells, "in.weights"));
-    CHECK(read(in_turn, cells, "in.weights").front() == hebb(all)[1]);
+    const auto weights_after = [&](const std::vector<std::size_t>& counts) {
+      host running(net, each.hardware, builtin_types(), 1, each.options);
+      std::size_t first = 0;
+      for (const std::size_t count : counts) {
+        store(running, std::exchange(first, first + count), count);
+      }
+      return read(running, cells, "in.weights");
+    };
+    const floats in_turn = weights_after({3, 4});
+    CHECK(in_turn == weights_after({7}));
+    CHECK(in_turn.front() == hebb(all)[1]);
   });
 }
 

@@ -44,7 +44,7 @@ TEST_CASE("a micro-step updates one unit and a round of them is a step") {
 
 TEST_CASE("a clamped unit keeps its value and keeps its readers' guards fed") {
   const registry types = test_types();
-  check_same_everywhere([&](const rig& each) {
+  check_same_everywhere(types, [&](const rig& each) {
     host net(chain("relay", 5), each.hardware, types, 1, each.options);
     clamp(net, cells, members{0, 3}, "y", floats{7, -1});
     net.repeat(everyone(1), 6);

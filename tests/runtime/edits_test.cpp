@@ -144,8 +144,9 @@ struct colony {
 
 TEST_CASE("units that divide and die give the same bits on every machine and run each hook once") {
   for (const timing how : {timing{}, {mode::random_serial}, {mode::bounded, 2}}) {
-    check_same_everywhere([&](const rig& each) {
-      colony grown;
+    colony grown;
+    check_same_everywhere(grown.types, [&](const rig& each) {
+      grown.counts.births = grown.counts.deaths = 0;
       recorder trace;
       host net(grown.net, each.hardware, grown.types, 2, trace.attached_to(each.options));
       CHECK(net.repeat(everyone(2, how), 7) == 7);
@@ -235,7 +236,7 @@ TEST_CASE("an output may be any plain value") {
   network net;
   net.add({"cells", "elder", 5});
   net.connect({net.output(first, "genes"), first, "oldest", pattern::others{}});
-  check_same_everywhere([&](const rig& each) {
+  check_same_everywhere(types, [&](const rig& each) {
     host running(net, each.hardware, types, 1, each.options);
     running.repeat(everyone(1), 2);
     CHECK(read(running, first, "oldest") == floats{7, 7, 7, 7, 7});

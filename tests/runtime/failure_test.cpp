@@ -27,7 +27,7 @@ network loop_of(const std::string& type) {
 
 TEST_CASE("guards that wait for each other end the run and say what they lack") {
   const registry types = test_types();
-  for_each(all_rigs(), [&](const rig& where) {
+  for_each(all_rigs(), types, [&](const rig& where) {
     host running(loop_of("relay"), where.hardware, types, 1, where.options);
     check_holds(
         message_of<run_error>([&] { running.repeat(everyone(1), UINT32_MAX); }),

@@ -49,7 +49,7 @@ TEST_CASE("under the free clock the trace keeps the bound while one PE is slow")
     }
   });
   for (const std::uint32_t bound : {1, 4}) {
-    for_each(all_rigs(), [&](const rig& each) {
+    for_each(all_rigs(), types, [&](const rig& each) {
       recorder trace;
       host net(runners(12), each.hardware, types, 1, trace.attached_to(each.options));
       CHECK(net.repeat(freely(bound), 40) == 40);
@@ -121,7 +121,7 @@ TEST_CASE("guards see fresh values under the free clock") {
   const layer_id follower = chain.add({"follower", "relay", 3});
   chain.connect({chain.output(source, "y"), source, "in", pattern::one_to_one{}});
   chain.connect({chain.output(source, "y"), follower, "in"});
-  for_each(all_rigs(), [&](const rig& each) {
+  for_each(all_rigs(), types, [&](const rig& each) {
     host net(chain, each.hardware, types, 1, each.options);
     net.repeat(everyone(2, {mode::bounded, 2, clock_kind::free}), 30);
     CHECK(std::ranges::min(read<std::uint64_t>(net, follower, ":fired")) > 0);

@@ -46,7 +46,7 @@ TEST_CASE("a batch goes forward and its errors come back over mirrored weights")
     return feeder::of<float>(channel, [=](auto, auto to) { std::ranges::copy(lanes, to.begin()); });
   };
 
-  for_each(all_rigs(), [&](const rig& where) {
+  for_each(all_rigs(), types, [&](const rig& where) {
     host running(net, where.hardware, types, 1, where.options);
     running.set_lanes(2);
     running.repeat({.phases = {{{low, "forward"}},
@@ -87,7 +87,7 @@ TEST_CASE("a guard may depend on data and a silent unit leaves its readers waiti
   net.connect({net.output(clocks, "left"), each, "in", pattern::one_to_one{}});
   net.connect({net.output(clocks, "left"), all, "in"});
 
-  for_each(all_rigs(), [&](const rig& where) {
+  for_each(all_rigs(), types, [&](const rig& where) {
     host running(net, where.hardware, types, 1, where.options);
     running.repeat(everyone(3), 4);
     CHECK(read(running, clocks, "left") == floats{0, 0, 5, 0, 5});
@@ -103,7 +103,7 @@ TEST_CASE("a tick may hold only some units and each sees only earlier ticks") {
   network net;
   const layer_id cells = net.add({"cells", "adder", 4});
   net.connect({net.output(cells, "y"), cells, "in", pattern::others{}});
-  for_each(all_rigs(), [&](const rig& where) {
+  for_each(all_rigs(), types, [&](const rig& where) {
     const auto after_a_step = [&](mode order) {
       host running(net, where.hardware, types, 1, where.options);
       running.repeat(everyone(1, {order}), 1);
@@ -154,7 +154,7 @@ TEST_CASE("a run saved through its declared fields resumes on any machine to the
   const std::uint64_t halfway = first.digest();
   first.repeat(everyone(1), 8);
   CHECK(first.digest() != halfway);
-  for_each(all_rigs(), [&](const rig& where) {
+  for_each(all_rigs(), types, [&](const rig& where) {
     host second(net, where.hardware, types, 5, where.options);
     second.restore(saved);
     CHECK(second.digest() == halfway);
@@ -219,7 +219,7 @@ TEST_CASE("a site type of one's own can read outputs of any plain type") {
   network net;
   const layer_id cells = net.add({"cells", "tallier", 5});
   net.connect({net.output(cells, "said"), cells, "evens", pattern::others{}});
-  check_same_everywhere([&](const rig& where) {
+  check_same_everywhere(types, [&](const rig& where) {
     host running(net, where.hardware, types, 1, where.options);
     running.repeat(everyone(1), 1);
     const auto said = read<tally>(running, cells, "said");

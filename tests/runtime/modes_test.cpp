@@ -42,7 +42,7 @@ TEST_CASE("every seeded mode replays from its trace and has the same trace on ev
   const auto weights = random_floats(size * size, 1);
   for (const timing how : timings) {
     std::optional<std::vector<fire_event>> first;
-    check_same_everywhere([&](const rig& each) {
+    check_same_everywhere(types, [&](const rig& each) {
       recorder trace;
       host net(loop_net(weights), each.hardware, types, 5, trace.attached_to(each.options));
       net.repeat(everyone(1, how), 20);

@@ -1,0 +1,64 @@
+"""What spreading a net over processes does to memory and to the time of a step."""
+import contextlib
+import json
+import statistics
+import subprocess
+import sys
+
+from measuring import ROOT, ROUNDS, measure
+
+DENSE_NET = """
+    model.kind = "network"
+    layer = [{ name = "a", unit = "tanh", size = 16384, initial = { uniform = [-1, 1] } }]
+    connect = [{ from = "a", to = "a", pattern = "complete", weight = { uniform = [-0.5, 0.5] } }]"""
+
+
+@contextlib.contextmanager
+def workers(count, *options):
+    """Starts workers for one run. Gives the options that list them, and a list that then gets their peaks."""
+    command = ["/usr/bin/time", "-f", "%M", ROOT / "build/ganglion", "worker", "--once", "--port", "0", "--threads", "1"]
+    started = [subprocess.Popen([*command, *options], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+               for _ in range(count)]
+    addresses, peaks = [worker.stdout.readline().split()[-1] for worker in started], []
+    yield ["--threads", "1", "--set", f"machine.workers={json.dumps(addresses)}"], peaks
+    peaks += [1024 * int(worker.communicate()[1].split()[-1]) for worker in started]
+
+
+def process_memory(bench):
+    experiment = bench.ganglion(DENSE_NET, "--set", "run.steps=5", "--set", "machine.pes=8")
+    largest, digests = {}, set()
+    for processes in (1, 2, 4, 8):
+        with workers(processes - 1) as (options, peaks):
+            host = measure(experiment + options)
+        largest[processes] = max([host.peak_bytes, *peaks])
+        digests.add(host.printed["digest"])
+    if len(digests) > 1:
+        sys.exit("the digests differ")
+    return "the largest process: " + ", ".join(
+        f"{peak / 1e6:.0f} MB ({peak / largest[1]:.3f}) of {processes}" for processes, peak in largest.items())
+
+
+def second_host(bench):
+    """A worker with a core of its own stands in for it, so the network's own delay is left out."""
+    pem = bench.folder / "both.pem"
+    subprocess.run(["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=bench", "-keyout",
+                    bench.folder / "both.key", "-out", pem], check=True, capture_output=True)
+    tls = {"certificate": pem, "key": bench.folder / "both.key", "authority": pem}
+    for_worker = [f"--{name}={path}" for name, path in tls.items()]
+    for_host = [f"--set=machine.tls.{name}={path}" for name, path in tls.items()]
+
+    def step_seconds(experiment, count, host_options=(), worker_options=()):
+        with workers(count, *worker_options) as (options, _):
+            printed = measure([*experiment, *options, *host_options]).printed
+        return printed["seconds"]["run"] / printed["steps"]
+
+    lines = []
+    for units in (256, 1024, 1536, 2048, 4096, 8192):
+        experiment = bench.ganglion(DENSE_NET, f"--set=layer.a.size={units}", f"--set=run.steps={2**21 // units}")
+        rounds = [(step_seconds(experiment, 0), step_seconds(experiment, 1), step_seconds(experiment, 1, for_host, for_worker))
+                  for _ in range(ROUNDS)]
+        alone, _, with_tls = map(statistics.median, zip(*rounds))
+        plain_gain, tls_gain = (statistics.median(times[0] / times[kind] for times in rounds) for kind in (1, 2))
+        lines.append(f"\n  {units} units: {alone * 1e6:.0f} µs a step alone; {plain_gain:.2f} times that speed with a worker, "
+                     f"{tls_gain:.2f} with TLS ({with_tls * 1e6:.0f} µs)")
+    return "".join(lines)

@@ -1,0 +1,134 @@
+// Real processes, which are killed, frozen and starved of disk.
+
+#include "helpers/program.hpp"
+
+namespace ganglion::test::durability_test {
+namespace {
+
+const std::string map = "ganglion run $examples/fruit-map.toml --json --set model.iterations=3000 ";
+
+std::string undisturbed_digest() {
+  return shell(map).json()["digest"];
+}
+
+/// Starts the map in the background as `$host`, and waits for its first checkpoint. Its trace goes
+/// to a pipe that is read only after `disturbance`, so the run cannot end before that.
+finished_program disturb(const std::string& options, const std::string& disturbance) {
+  return shell("rm -f run.ckpt pipe; mkfifo pipe; " + map + options +
+               " --checkpoint run.ckpt --checkpoint-every 2 --trace pipe & host=$!; exec 3<pipe; "
+               "until [ -e run.ckpt ]; do sleep 0.01; done; pgrep -P $host >workers; " +
+               disturbance + "; cat <&3 >/dev/null; wait $host");
+}
+
+/// A zombie has ended, though nobody may have collected it yet.
+bool workers_have_ended() {
+  return shell(
+             "for try in $(seq 100); do ps -o stat= -p $(paste -sd, workers) | grep -qv Z || exit "
+             "0; "
+             "sleep 0.05; done; exit 1")
+             .status == 0;
+}
+
+void check_resumes(const std::string& options) {
+  const auto resumed = shell(map + "--resume run.ckpt " + options).json();
+  CHECK(resumed["digest"] == undisturbed_digest());
+  CHECK(resumed["resumed_after"] < 3000);
+}
+
+TEST_CASE("a worker that is killed or frozen ends the run by name and fewer resume it") {
+  for (const auto& [signal, cause] : {std::pair{"KILL", "has gone"}, std::pair{"STOP", "silent"}}) {
+    const finished_program done =
+        disturb("--processes 3", std::string("kill -") + signal + " $(tail -n 1 workers)");
+    CHECK(done.status == 1);
+    check_holds(done.err, {"worker ", " (127.0.0.1:", cause});
+    CHECK(workers_have_ended());
+    check_resumes("--processes 2");
+  }
+}
+
+TEST_CASE("a lost worker ends even a run whose host is held up") {
+  // Nobody reads the trace until the host has ended.
+  const finished_program done =
+      disturb("--processes 2", "kill -KILL $(cat workers); wait $host; exit");
+  CHECK(done.status == 1);
+  check_holds(done.err, {"worker 1"});
+}
+
+TEST_CASE("no worker outlives a host that is killed and not even a frozen one") {
+  CHECK(disturb("--processes 3", "kill -STOP $(head -n 1 workers); kill -KILL $host").status ==
+        137);
+  CHECK(workers_have_ended());
+  check_resumes("");
+}
+
+TEST_CASE("Ctrl-C and SIGTERM save first") {
+  for (const std::string signal : {"INT", "TERM"}) {
+    const finished_program done = disturb("--processes 2", "kill -" + signal + " $host");
+    CHECK(done.status == 130);
+    CHECK(workers_have_ended());
+    const int step = shell(map + "--resume run.ckpt").json()["resumed_after"];
+    check_holds(done.err, {"stopped after " + std::to_string(step) + " step", "'run.ckpt'"});
+    check_resumes("");
+  }
+}
+
+TEST_CASE("a disk that fills up leaves the last good checkpoint and no draft") {
+  CHECK(shell(map + "--checkpoint run.ckpt --stop-after 5").json()["stopped_early"] == true);
+  const std::string good = read_file(scratch_path("run.ckpt"));
+  const finished_program done =
+      shell("ulimit -f 2; " + map + "--checkpoint run.ckpt --resume run.ckpt");
+  CHECK(done.status == 1);
+  check_holds(done.err, {"cannot save the checkpoint 'run.ckpt'"});
+  CHECK(read_file(scratch_path("run.ckpt")) == good);
+  CHECK(!exists(scratch_path("run.ckpt.partial")));
+}
+
+TEST_CASE("a worker with TLS serves a host with a certificate and no other peer") {
+  const finished_program done = shell(
+      R"(
+    new() { openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 \
+              -subj /CN=$1 -keyout $1.key -out $1.pem $2 2>/dev/null; }
+    new authority; new stranger
+    for name in worker host; do new $name '-CA authority.pem -CAkey authority.key'; done
+    mkfifo address
+    ganglion worker --port 0 --certificate worker.pem --key worker.key --authority authority.pem \
+      >address 2>/dev/null & worker=$!
+    read -r _ _ place <address
+    try() { )" +
+      map +
+      R"(--set model.iterations=50 --set "machine.workers=['$place']" "$@" 2>&1; echo "status $?"; }
+    as() { try --set "machine.tls={ certificate = '$PWD/$1.pem', key = '$PWD/$2.key', authority = '$PWD/$3.pem' }"; }
+    try >plain
+    as stranger stranger authority >stranger
+    as host host stranger >doubter
+    as host stranger authority >mismatched
+    openssl s_client -connect $place -quiet -CAfile authority.pem >anonymous 2>&1
+    as host host authority >first
+    as host host authority >second
+    kill $worker)");
+  const auto said = [](const char* name) { return read_file(scratch_path(name)); };
+  CHECK(done.status == 0);
+  check_holds(said("plain"), {"worker 1", "needs a certificate", "status 1"});
+  check_holds(said("stranger"), {"worker 1", "valid certificate", "status 1"});
+  check_holds(said("doubter"), {"worker 1", "valid certificate", "status 1"});
+  check_holds(said("mismatched"), {"stranger.key", "private key", "status 2"});
+  check_holds(said("anonymous"), {"certificate required"});
+  const std::string digest = shell(map + "--set model.iterations=50").json()["digest"];
+  check_holds(said("first"), {digest, "\"processes\":2", "status 0"});
+  check_holds(said("second"), {digest, "status 0"});
+}
+
+TEST_CASE("a checkpoint of each format still resumes and applies") {
+  const std::string folder = "cd $examples/../tests/checkpoints; ";
+  const auto whole = shell(folder + "ganglion run fruit.toml --json").json();
+  const auto resumed =
+      shell(folder + "ganglion run fruit.toml --json --resume format-1.ckpt").json();
+  CHECK(resumed["resumed_after"] == 7);
+  CHECK(resumed["digest"] == whole["digest"]);
+  CHECK(resumed["results"] == whole["results"]);
+  check_holds(shell(folder + "ganglion apply format-1.ckpt fruit.csv").out,
+              {R"(1,"cherry",0.42134827,0.5786517)"});
+}
+
+}  // namespace
+}  // namespace ganglion::test::durability_test
