@@ -7,7 +7,7 @@ add_library(ganglion_cli_input STATIC
   input/experiment_file.cpp input/overrides.cpp input/sweep_plan.cpp)
 target_include_directories(ganglion_cli_input PUBLIC .)
 target_link_libraries(ganglion_cli_input
-  PUBLIC ganglion::models fmt::fmt PRIVATE tomlplusplus::tomlplusplus)
+  PUBLIC ganglion::models fmt::fmt PRIVATE Boost::headers tomlplusplus::tomlplusplus)
 ganglion_configure(ganglion_cli_input)
 
 add_executable(ganglion

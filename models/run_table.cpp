@@ -48,9 +48,8 @@ relaxing_run::relaxing_run(model_setup& setup, const defaults& model)
 }
 
 void relaxing_run::run(host& net, plan step, std::string activity) {
-  step.timing = timing_;
   net.announce(std::move(activity), steps_);
-  end_ = relax(net, std::move(step), steps_, until_);
+  end_ = relax(net, in_its_mode(std::move(step)), steps_, until_);
 }
 
 std::vector<finding> relaxing_run::results(const host& net) const {

@@ -31,6 +31,10 @@ public:
   const ganglion::timing& timing() const { return timing_; }
   std::uint64_t steps() const { return steps_; }
 
+  plan in_its_mode(plan step) const {
+    step.timing = timing_;
+    return step;
+  }
   /// Runs `step` in the mode that was chosen.
   void run(host& net, plan step, std::string activity);
   void remember(memo& notes) { end_.remember(notes); }

@@ -8,7 +8,7 @@ ganglion_library(runtime
   description/program.cpp description/schema.cpp description/slice.cpp description/slot_plan.cpp
   description/wiring.cpp
   experiment/cost_settings.cpp experiment/experiment.cpp experiment/machine_settings.cpp
-  experiment/model_setup.cpp experiment/worker_settings.cpp
+  experiment/model_setup.cpp experiment/session.cpp experiment/worker_settings.cpp
   host/bookmarks.cpp host/conductor.cpp host/control.cpp host/cost_meter.cpp host/event_queue.cpp
   host/fields.cpp host/host.cpp host/instalments.cpp host/lead_meter.cpp host/live_net.cpp
   host/snapshots.cpp host/stepper.cpp host/surgeon.cpp

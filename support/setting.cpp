@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <fstream>
 
 #include <ganglion/error.hpp>
 #include <ganglion/wording.hpp>
@@ -29,6 +31,25 @@ std::string describe(const real_rule& rule) {
     }
   }
   return fmt::format("a number{}", fmt::join(bounds, " and"));
+}
+
+std::string read_small_file(const std::string& file) {
+  constexpr std::size_t file_bytes_max = std::size_t{64} << 20U;
+  std::ifstream stream(file, std::ios::binary);
+  std::string text;
+  std::array<char, 65536> chunk{};
+  while (text.size() <= file_bytes_max && stream.read(chunk.data(), chunk.size()).gcount() > 0) {
+    text.append(chunk.data(), stream.gcount());
+  }
+  if (text.size() > file_bytes_max) {
+    throw input_error(
+        file + ": an experiment or a program may hold 64 MiB; put its data in files of their own");
+  }
+  if (!stream.eof()) {
+    throw input_error(
+        fmt::format("{}: cannot read it: {}", file, std::generic_category().message(errno)));
+  }
+  return text;
 }
 
 setting setting::list(std::vector<setting> items) {
@@ -128,7 +149,17 @@ std::filesystem::path setting::as_file() const {
   if (is_directory(status)) {
     refuse(fmt::format("'{}' is a folder; name a file", path.string()));
   }
+  if (!names_file_) {
+    names_file_ = true;  // Only once, since several threads may ask later.
+  }
   return path;
+}
+
+const std::string& setting::file_contents() const {
+  if (!contents_) {
+    contents_ = std::make_shared<const std::string>(read_small_file(as_file()));
+  }
+  return *contents_;
 }
 
 const std::vector<setting>& setting::as_list() const {

@@ -15,9 +15,12 @@ namespace {
 /// The keys that say how to read the new rows, and how to run them. Others made the net what it is.
 void require_changeable(const setting& value) {
   constexpr std::array<std::string_view, 9> changeable{
-      "run.",           "machine.",    "data.encoding", "data.separator", "data.decimal",
-      "data.thousands", "data.header", "data.skip",     "data.missing"};
-  const auto covers = [&](std::string_view key) { return value.origin().key.starts_with(key); };
+      "run",          "machine",        "data.encoding", "data.separator",
+      "data.decimal", "data.thousands", "data.header",   "data.skip",
+      "data.missing"};
+  const auto covers = [&](std::string_view key) {
+    return (value.origin().key + ".").starts_with(std::string(key) + ".");
+  };
   if (std::ranges::none_of(changeable, covers)) {
     value.refuse(
         "training has fixed this; apply takes [run], [machine], and encoding, separator, decimal, "
@@ -25,24 +28,27 @@ void require_changeable(const setting& value) {
   }
 }
 
-void give_new_rows(setting& settings, const std::string& file) {
+setting with_new_rows(setting settings, const std::string& file) {
   if (const setting* data = settings.find("data")) {
     setting table = *data;
     // With no origin, its path starts here, and messages name no key.
     table.set("test", file).set_origin({});
+    // These told of the training file's top. If the new one's differed, rows would vanish unseen.
+    table.erase("skip");
+    table.erase("header");
     settings.set("data", std::move(table));
   }
+  return settings;
 }
 
 }  // namespace
 
 void apply_model(const apply_request& asked, const registry& types) {
   checkpoint trained = read_checkpoint(asked.checkpoint);
-  setting settings = trained.experiment;
+  setting settings = with_new_rows(trained.experiment, asked.rows);
   const std::vector<setting> overrides = parse_overrides({.overrides = asked.overrides});
   std::ranges::for_each(overrides, require_changeable);
   apply_overrides(settings, overrides, types);
-  give_new_rows(settings, asked.rows);
 
   experiment trial(std::move(settings), types, asked.threads, trained);
   const bool has_ended = !trained.place;

@@ -2,11 +2,13 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include <array>
 #include <csignal>
+#include <cstring>
 
 namespace ganglion::cli {
 
@@ -38,13 +40,15 @@ local_workers::child::~child() {
 }
 
 std::string local_workers::child::await_address() const {
-  std::string line;
-  for (char letter = 0; checked(read(output_->number(), &letter, 1)) == 1; line += letter) {
-    if (letter == '\n') {
-      return line.substr(line.rfind(' ') + 1);
-    }
+  constexpr int start_milliseconds_max = 4000;
+  pollfd awaited{output_->number(), POLLIN};
+  std::array<char, 256> line{};  // So short a line is written whole.
+  if (checked(poll(&awaited, 1, start_milliseconds_max)) == 0 ||
+      checked(read(awaited.fd, line.data(), line.size() - 1)) == 0) {
+    return "";
   }
-  return "";
+  const std::string_view text(line.data(), std::strcspn(line.data(), "\n"));
+  return std::string(text.substr(text.rfind(' ') + 1));
 }
 
 local_workers::local_workers(std::size_t count, std::size_t threads) {
@@ -54,7 +58,7 @@ local_workers::local_workers(std::size_t count, std::size_t threads) {
     }
     for (const child& each : children_) {
       if (addresses_.emplace_back(each.await_address()).as_text().empty()) {
-        throw run_error(fmt::format("worker {} ended as it started", addresses_.size()));
+        throw run_error(fmt::format("worker {} ended or froze as it started", addresses_.size()));
       }
     }
   } catch (const std::system_error& error) {

@@ -26,7 +26,7 @@ private:
     child& operator=(const child&) = delete;
     ~child();
 
-    /// Waits for it to say where it listens. Empty if it ends first.
+    /// Waits for it to say where it listens. Empty if it ends or freezes first.
     std::string await_address() const;
 
   private:

@@ -16,10 +16,15 @@ namespace ganglion::cli {
 
 namespace {
 
-experiment_result run_or_say_how_to_resume(experiment& trial, run_options options,
-                                           const checkpoint_options& saving) {
+/// If only the last save fails, that goes to `failure`, so that the result is not lost too.
+experiment_result run_to_result(experiment& trial, run_options options,
+                                const checkpoint_options& saving,
+                                std::optional<run_error>& failure) {
   try {
     return trial.run(std::move(options), saving);
+  } catch (const unsaved_run& unsaved) {
+    failure.emplace(unsaved.what());
+    return *unsaved.result;
   } catch (const interrupted& stop) {
     if (!saving.file) {
       throw;
@@ -60,7 +65,8 @@ void run_experiment(const file_request& file, const run_request& how, const regi
   }
 
   options.should_stop = catch_stop_signals();
-  const experiment_result result = run_or_say_how_to_resume(trial, std::move(options), how.saving);
+  std::optional<run_error> failure;
+  const experiment_result result = run_to_result(trial, std::move(options), how.saving, failure);
   ending.reset();
   bar.reset();
   workers.reset();
@@ -79,6 +85,9 @@ void run_experiment(const file_request& file, const run_request& how, const regi
     if (!file.as_json) {
       print({{"report", (std::filesystem::path(*how.out) / "report.html").string()}});
     }
+  }
+  if (failure) {
+    throw run_error(*failure);
   }
 }
 

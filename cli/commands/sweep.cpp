@@ -42,6 +42,9 @@ public:
     if (folder_ && !file_->as_json && !how_->as_csv) {
       print({{"report", (folder_->path() / "report.html").string()}});
     }
+    if (loss_) {
+      throw run_error(*loss_);
+    }
     if (!is_whole) {
       throw interrupted(fmt::format("stopped after {} of {}", with_commas(table_.size()),
                                     counted(plan_.point_count(), "point")));
@@ -57,10 +60,12 @@ private:
 
   /// Returns false if it was asked to stop.
   bool run_points() {
-    const run_options options{.threads = how_->threads, .should_stop = catch_stop_signals()};
+    const run_options options{.threads = how_->threads,
+                              .should_stop = catch_stop_signals(),
+                              .on_worker_lost = [this](const std::string& why) { loss_ = why; }};
     progress_bar bar;
     for (auto next_save = clock::now() + save_interval; table_.size() < plan_.point_count();) {
-      if (options.should_stop() || !run_point(options)) {
+      if (options.should_stop() || !run_point(options) || loss_) {
         return false;
       }
       if (isatty(STDERR_FILENO) != 0) {
@@ -135,6 +140,7 @@ private:
   std::size_t failures_ = 0;
   std::size_t refusals_ = 0;  ///< Failures that were bad input.
   std::string first_error_;
+  std::optional<std::string> loss_;  ///< Of a worker, on which every later point would fail too.
 };
 
 }  // namespace

@@ -1,4 +1,7 @@
 #include <fmt/core.h>
+#include <unistd.h>
+
+#include <csignal>
 
 #include "commands/commands.hpp"
 
@@ -11,7 +14,11 @@ void serve_as_worker(const worker_request& asked, const registry& types) {
   if (!asked.tls.certificate.empty()) {
     options.tls = asked.tls;
   }
-  if (!asked.is_for_one_run) {
+  if (asked.is_for_one_run) {
+    // A job's manager signals all its processes together, and the host needs this one to save.
+    constexpr unsigned grace_seconds = 3;
+    std::signal(SIGTERM, [](int) { alarm(grace_seconds); });
+  } else {
     options.log = [](const std::string& line) { fmt::print(stderr, "{}\n", line); };
   }
   worker server(types, std::move(options));

@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 #include <toml++/toml.h>
-
-#include <fstream>
+#include <boost/algorithm/string/predicate.hpp>
 
 #include <ganglion/error.hpp>
 #include <ganglion/wording.hpp>
@@ -14,7 +13,6 @@ namespace ganglion::cli {
 
 namespace {
 
-constexpr std::size_t file_bytes_max = std::size_t{64} << 20U;
 constexpr std::size_t depth_max = 32;
 
 setting convert_scalar(const toml::node& node, const setting_origin& origin) {
@@ -61,23 +59,6 @@ setting convert(const toml::node& node, setting_origin origin, bool has_lines, s
   return result;
 }
 
-std::string read_text(const std::string& file) {
-  std::ifstream stream(file, std::ios::binary);
-  std::string text;
-  std::array<char, 65536> chunk{};
-  while (text.size() <= file_bytes_max && stream.read(chunk.data(), chunk.size()).gcount() > 0) {
-    text.append(chunk.data(), stream.gcount());
-  }
-  if (text.size() > file_bytes_max) {
-    throw input_error(file + ": an experiment may hold 64 MiB; put its data in files of their own");
-  }
-  if (!stream.eof()) {
-    throw input_error(
-        fmt::format("{}: cannot read it: {}", file, std::generic_category().message(errno)));
-  }
-  return text;
-}
-
 /// For what editors and Windows do to a file. toml++ gives its faults only as text.
 std::string_view remedy_for(std::string_view fault) {
   const auto says = [&](std::string_view part) {
@@ -98,9 +79,25 @@ std::shared_ptr<const setting_source> source_named(const std::string& name,
       setting_source{name, std::filesystem::path(request.file).parent_path()});
 }
 
+/// A NIL program stands for an experiment that has only its name.
+setting wrap_program(const std::shared_ptr<const setting_source>& source) {
+  read_small_file(source->name);  // So that a missing one is not blamed on a key.
+  setting experiment;
+  experiment.set_origin({source});
+  setting& model = experiment.set("model", {});
+  model.set_origin({source});
+  model.set("kind", "nil");
+  model.set("program", std::filesystem::path(source->name).filename().string())
+      .set_origin({source});
+  return experiment;
+}
+
 setting parse_file(const std::shared_ptr<const setting_source>& source) {
+  if (boost::iends_with(source->name, ".nil")) {
+    return wrap_program(source);
+  }
   try {
-    return convert(toml::parse(read_text(source->name)), {source}, true, 0);
+    return convert(toml::parse(read_small_file(source->name)), {source}, true, 0);
   } catch (const toml::parse_error& error) {
     throw input_error(fmt::format("{}:{}:{}: this is not TOML: {}{}", source->name,
                                   error.source().begin.line, error.source().begin.column,

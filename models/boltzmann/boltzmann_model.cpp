@@ -77,10 +77,11 @@ public:
         order_(*keys_, setup.seed()),
         signs_(*keys_, setup.table("data")) {}
 
+  row_cue find_cue(std::size_t width) const override { return {{0, count_known(width)}}; }
+
   network describe_net() override {
     signs_.convert(data());
-    const auto width = static_cast<std::int64_t>(rows().cols);
-    known_ = inputs_ != nullptr ? inputs_->as_integer({.min = 0, .max = width - 1}) : width / 2;
+    known_ = count_known(rows().cols);
     if (hidden_ == 0 && wiring_ != boltzmann_wiring::complete) {
       keys_->refuse("wiring", "this joins the inputs to the rest by hidden units; add some");
     }
@@ -118,7 +119,7 @@ public:
     matrix weights = machine_->weights(net);
 
     findings found;
-    if (!test_has_gaps()) {
+    if (!test_has_gaps() && !data().test_is_cue) {
       const completion_score got = score(test, completed, known_);
       found.results = {{"accuracy", got.rows_right}, {"bits_right", got.bits_right}};
     }
@@ -152,11 +153,17 @@ public:
   }
 
 private:
+  std::size_t count_known(std::size_t width) const {
+    return inputs_ != nullptr
+               ? inputs_->as_integer({.min = 0, .max = static_cast<std::int64_t>(width) - 1})
+               : width / 2;
+  }
+
   bool test_has_gaps() const { return std::ranges::count(data().test().inputs.values, 0.0F) > 0; }
 
   matrix rows_to_complete() const {
     const matrix& test = data().test().inputs;
-    return test_has_gaps() ? test : without_outputs(test, test.rows);
+    return test_has_gaps() && !data().test_is_cue ? test : without_outputs(test, test.rows);
   }
 
   std::uint64_t updates_made() const {

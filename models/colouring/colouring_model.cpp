@@ -92,6 +92,7 @@ public:
     return found;
   }
 
+  std::optional<plan> relaxation_step() const override { return run_.in_its_mode({{{{cells_}}}}); }
   void remember(memo& notes) override { run_.remember(notes); }
   std::optional<std::uint64_t> hash_files() const override {
     return hash_bytes(std::as_bytes(std::span(graph_.edges)), graph_.vertices);

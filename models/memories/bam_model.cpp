@@ -129,6 +129,11 @@ public:
     return found;
   }
 
+  std::optional<plan> relaxation_step() const override {
+    const layer_id other = (cue_ == side::a ? b_ : a_).layer;
+    return run_.in_its_mode({{{{other, "update"}}, {{cued().layer, "update"}}}});
+  }
+
   void remember(memo& notes) override { run_.remember(notes); }
 
   void remember_training(memo& notes) override {
@@ -157,8 +162,7 @@ private:
                 .feeders = {cued().feed_from(probes(), {0, probes().rows, 1})},
                 .is_preparation = true},
                1);
-    const layer_id other = (cue_ == side::a ? b_ : a_).layer;
-    run_.run(net, {{{{other, "update"}}, {{cued().layer, "update"}}}}, "recalling");
+    run_.run(net, *relaxation_step(), "recalling");
   }
 
   /// A row of A and then B for each probe.

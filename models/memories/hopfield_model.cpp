@@ -79,6 +79,8 @@ public:
     return found;
   }
 
+  std::optional<plan> relaxation_step() const override { return run_.in_its_mode(recall()); }
+
   void remember(memo& notes) override {
     run_.remember(notes);
     notes("energy.steps", energy_steps_);

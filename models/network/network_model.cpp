@@ -52,6 +52,11 @@ std::uint64_t hash_listed_values(const network& net) {
   };
   for (const layer& each : net.layers()) {
     sum = scramble(sum + each.size);
+    for (const setting& key : each.parameters.as_table()) {
+      if (key.carried_file()) {
+        add(*key.carried_file());
+      }
+    }
     for (const auto& given : each.initial) {
       add_values(given.second);
     }
@@ -103,6 +108,9 @@ public:
     return found;
   }
 
+  std::optional<plan> relaxation_step() const override {
+    return run_.in_its_mode(update_all(built_.net));
+  }
   void remember(memo& notes) override { run_.remember(notes); }
   std::optional<std::uint64_t> hash_files() const override {
     return hash_listed_values(built_.net);

@@ -154,7 +154,7 @@ private:
     const reading value = site_.read(call.use, the_one_unit(), call.scene->latches);
     const float* lanes = value.values.lane(0);
     send(call.receiver,
-         site_value{call.use.input, {lanes, lanes + site_.lanes()}, (*value.stamps)[0]});
+         site_value{call.use.input, {lanes, lanes + site_.float_count()}, (*value.stamps)[0]});
   }
 
   seat seat_;

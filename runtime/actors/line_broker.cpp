@@ -3,6 +3,7 @@
 #include <openssl/err.h>
 #include <sys/socket.h>
 
+#include <openssl/sslerr.h>
 #include <caf/io/doorman.hpp>
 #include <caf/io/scribe.hpp>
 
@@ -21,6 +22,17 @@ constexpr std::size_t read_bytes = std::size_t{1} << 16U;
 /// CAF closes a connection only once all is written, and a frozen peer reads nothing.
 void break_off(caf::io::connection_handle connection) {
   shutdown(static_cast<int>(connection.id()), SHUT_RDWR);
+}
+
+/// CAF leaves them in this thread's queue, where they would fail the next read of another line.
+std::string take_tls_fault() {
+  const unsigned long fault = ERR_peek_last_error();
+  ERR_clear_error();
+  const char* reason = ERR_reason_error_string(fault);
+  return fault != 0 && reason != nullptr &&
+                 ERR_GET_REASON(fault) != SSL_R_UNEXPECTED_EOF_WHILE_READING
+             ? reason
+             : "";
 }
 
 }  // namespace
@@ -166,13 +178,13 @@ void line_broker::end_line(handle connection, line_end cause) {
     break_off(connection);
   }
   close(connection);
-  ERR_clear_error();
+  const std::string tls_fault = take_tls_fault();
   const line& ended = entry.mapped();
   handles_.erase(ended.id);
   if (door_ && ended.is_open) {
     trigger(*door_);
   }
-  listener_->on_end({ended.id, cause, ended.address, ended.greeting});
+  listener_->on_end({ended.id, cause, ended.address, ended.greeting, tls_fault});
 }
 
 bool line_broker::has_open_line() const {

@@ -21,8 +21,9 @@ enum class line_end {
 struct ended_line {
   line_id line;
   line_end cause;
-  std::string address;   ///< The peer's.
-  std::string greeting;  ///< The peer's. Empty if none came.
+  std::string address;    ///< The peer's.
+  std::string greeting;   ///< The peer's. Empty if none came.
+  std::string tls_fault;  ///< As OpenSSL words it, if that is why it has ended.
 };
 
 /// All calls come from the switchboard's thread, and must be brief.

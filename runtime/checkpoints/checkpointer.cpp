@@ -54,25 +54,40 @@ void checkpointer::give_progress_back() const {
   memo::give_back(earlier_->progress, [&](memo& notes) { model_->remember(notes); });
 }
 
-void checkpointer::start(host& net) {
+std::optional<bookmark> checkpointer::set_up(host& net) {
   if (!earlier_) {
-    return model_->initialise(net);
+    model_->initialise(net);
+    return std::nullopt;
   }
   blame_file([&] {
-    const snapshot saved = std::move(earlier_->net);
-    if (earlier_->place) {
-      net.resume(saved, *earlier_->place, [this] { give_progress_back(); });
-    } else {
-      net.restore(saved);
-    }
+    net.restore(std::exchange(earlier_->net, {}));
     give_progress_back();
   });
+  return earlier_->place;
+}
+
+void checkpointer::keep_failure(const std::function<void()>& saving) {
+  try {
+    if (!failure_) {
+      saving();
+    }
+  } catch (const run_error& error) {
+    failure_ = error.what();
+  }
 }
 
 bool checkpointer::run(host& net) {
+  if (earlier_ && earlier_->place) {
+    net.return_to(*earlier_->place, [this] { give_progress_back(); });
+  }
   save_points points{.every = options_->every, .last_step = options_->stop_after};
   if (options_->file) {
-    points.save = [&](const bookmark& place) { save(net, place); };
+    points.save = [&](const bookmark& place) {
+      save(net, place);
+      if (net.steps() != options_->stop_after) {
+        latest_.net = {};  // Only the last may be written again.
+      }
+    };
   }
   net.set_save_points(std::move(points));
   bool is_complete = true;
@@ -94,7 +109,7 @@ bool checkpointer::run(host& net) {
   }
   net.set_save_points({});
   if (is_complete && options_->file) {
-    save(net, std::nullopt);
+    keep_failure([&] { save(net, std::nullopt); });
   }
   return is_complete;
 }
@@ -107,8 +122,10 @@ memo_entries checkpointer::training() const {
 }
 
 void checkpointer::save(host& net, std::optional<bookmark> place) {
-  latest_.net = {};  // Two at once would double the memory.
   latest_.net = net.save();
+  if (place) {
+    latest_.net.steps = place->first_step + place->steps_done;  // Less any that were taken by hand.
+  }
   latest_.place = std::move(place);
   latest_.progress = memo::taken_by([&](memo& notes) { model_->remember(notes); });
   latest_.training = training();
@@ -119,7 +136,7 @@ void checkpointer::add_training() {
   if (memo_entries learnt = options_->file ? training() : memo_entries();
       learnt != latest_.training) {
     latest_.training = std::move(learnt);
-    write_checkpoint(*options_->file, latest_);
+    keep_failure([&] { write_checkpoint(*options_->file, latest_); });
   }
 }
 

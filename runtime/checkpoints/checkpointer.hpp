@@ -14,19 +14,23 @@ public:
                const timing& pace);
 
   /// Gives the net its initial values, or those of the checkpoint.
-  void start(host& net);
+  /// Returns the place to go on from, if there is one.
+  std::optional<bookmark> set_up(host& net);
   /// Returns false if `stop_after` ended the run early.
   bool run(host& net);
+  void save(host& net, std::optional<bookmark> place);
   /// Saves the last checkpoint again, if scoring has taught the model more.
   void add_training();
 
+  /// Why the ended run could not be saved. That does not keep it from being scored.
+  const std::optional<std::string>& failure() const { return failure_; }
   std::optional<std::uint64_t> resumed_after() const { return resumed_after_; }
 
 private:
   void read_earlier_run(const setting& settings);
   void give_progress_back() const;
   memo_entries training() const;
-  void save(host& net, std::optional<bookmark> place);
+  void keep_failure(const std::function<void()>& saving);
   /// Calls `action`, and puts the name of the resumed file in front of any `input_error`.
   void blame_file(const std::function<void()>& action) const;
 
@@ -35,6 +39,7 @@ private:
   std::optional<checkpoint> earlier_;  ///< Its net is dropped once it is restored.
   std::optional<std::uint64_t> resumed_after_;
   checkpoint latest_;
+  std::optional<std::string> failure_;
 };
 
 }  // namespace ganglion

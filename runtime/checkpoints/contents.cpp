@@ -264,11 +264,10 @@ checkpoint_contents lay_out(const checkpoint& saved) {
     header["files_hash"] = *saved.files_hash;
   }
   if (const auto& place = saved.place) {
-    header["place"] = {{"first_step", place->first_step},
-                       {"steps", place->steps},
-                       {"steps_done", place->steps_done},
-                       {"silence_allowed", place->silence_allowed},
-                       {"callbacks", arrays.add(place->callbacks)}};
+    header["place"] = {
+        {"first_step", place->first_step},           {"steps", place->steps},
+        {"steps_done", place->steps_done},           {"updates", place->updates},
+        {"silence_allowed", place->silence_allowed}, {"callbacks", arrays.add(place->callbacks)}};
   }
   return arrays.finish(header);
 }
@@ -288,9 +287,13 @@ checkpoint take_in(std::string_view header, std::span<const std::byte> arrays,
   }
   if (whole.contains("place")) {
     const json& place = whole.at("place");
-    saved.place = bookmark{place.at("first_step"), place.at("steps"), place.at("steps_done"),
-                           place.at("silence_allowed"), reader.entries(place.at("callbacks"))};
-    require_sound(saved.place->steps_done < saved.place->steps, "its place lies past the end");
+    saved.place = bookmark{place.at("first_step"),
+                           place.at("steps"),
+                           place.at("steps_done"),
+                           place.at("silence_allowed"),
+                           reader.entries(place.at("callbacks")),
+                           place.at("updates")};
+    require_sound(saved.place->steps_done <= saved.place->steps, "its place lies past the end");
   }
   return saved;
 } catch (const json::exception& error) {

@@ -14,7 +14,8 @@ public:
   void require_same(const setting* was, const setting* now) const {
     if (was == nullptr || now == nullptr) {
       refuse(was, now);
-    } else if (was->is_table() && now->is_table()) {
+    }
+    if (was->is_table() && now->is_table()) {
       require_same_entries(*was, *now);
     } else if (was->is_list() && now->is_list() && was->as_list().size() == now->as_list().size()) {
       for (std::size_t index = 0; index < was->as_list().size(); ++index) {
@@ -41,10 +42,7 @@ private:
 
   bool is_same_value(const setting& was, const setting& now) const {
     if (was.is_text() && now.is_text()) {
-      std::error_code is_no_file;
-      return was.as_text() == now.as_text() ||
-             (compares_contents_ && exists(now.as_path(), is_no_file) &&
-              !is_directory(now.as_path(), is_no_file));
+      return was.as_text() == now.as_text() || (compares_contents_ && now.names_file());
     }
     if (was.is_number() && now.is_number() && was.is_integer() != now.is_integer()) {
       return was.as_any_real() == now.as_any_real();

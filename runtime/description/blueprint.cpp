@@ -43,6 +43,7 @@ blueprint::blueprint(network net, const machine& hardware, const registry& types
       seed_(seed),
       first_newborn_(first_newborn),
       simd_(options.simd),
+      should_stop_(options.should_stop),
       records_fires_(std::ranges::any_of(options.observers, &observer::wants_fires)),
       records_hops_(std::ranges::any_of(options.observers, &observer::wants_hops)),
       records_jobs_(hardware.costs.has_value()) {
@@ -51,7 +52,7 @@ blueprint::blueprint(network net, const machine& hardware, const registry& types
 }
 
 blueprint::blueprint(network net, std::shared_ptr<const topology> nodes, const registry& types,
-                     settled_plans settled)
+                     settled_plans settled, const run_options& options)
     : net_(std::move(net)),
       types_(&types),
       schema_(net_, types),
@@ -64,7 +65,8 @@ blueprint::blueprint(network net, std::shared_ptr<const topology> nodes, const r
       grain_(settled.grain),
       seed_(settled.seed),
       first_newborn_(settled.first_newborn),
-      simd_(simd_targets().front()),
+      simd_(options.simd),
+      should_stop_(options.should_stop),
       records_fires_(settled.records_fires),
       records_hops_(settled.records_hops),
       records_jobs_(settled.records_jobs) {

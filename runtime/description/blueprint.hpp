@@ -29,7 +29,7 @@ public:
             const blueprint* earlier = nullptr);
   /// A worker's, from the host's `settled`.
   blueprint(network net, std::shared_ptr<const topology> nodes, const registry& types,
-            settled_plans settled);
+            settled_plans settled, const run_options& options);
   blueprint(const blueprint&) = delete;
   blueprint& operator=(const blueprint&) = delete;
   ~blueprint() = default;
@@ -44,6 +44,7 @@ public:
   std::uint64_t seed() const { return seed_; }
   bool is_newborn(unit_id unit) const { return index_of(unit) >= first_newborn_; }
   const simd_target& simd() const { return simd_; }
+  bool is_asked_to_stop() const { return should_stop_ && should_stop_(); }
   bool records_fires() const { return records_fires_; }
   bool records_hops() const { return records_hops_; }
   /// For the cost model.
@@ -88,6 +89,7 @@ private:
   std::uint64_t seed_;
   std::size_t first_newborn_;
   simd_target simd_;
+  std::function<bool()> should_stop_;
   bool records_fires_;
   bool records_hops_;
   bool records_jobs_;

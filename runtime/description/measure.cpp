@@ -64,7 +64,8 @@ private:
       if (!definition.inputs[input]->is_site()) {
         continue;
       }
-      size_.memory_bytes += overhead + cells * lanes_ * sizeof(float);
+      size_.memory_bytes +=
+          overhead + cells * lanes_ * real(definition.inputs[input]->value_floats) * sizeof(float);
       const double fields = real(definition.inputs[input]->connection_fields.size());
       for (const projection_id projection : net_->at(id).projections_by_input[input]) {
         const double connections = expected_connections(*net_, projection);

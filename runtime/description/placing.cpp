@@ -143,14 +143,18 @@ placement place(const schema& checked, std::span<const wiring> wirings, const ma
   }
   std::vector<std::size_t> sizes;
   std::ranges::transform(net.layers(), std::back_inserter(sizes), &layer::unit_count);
+  if (net.is_placed_as_one()) {
+    sizes = {checked.unit_count()};
+  }
   const auto rule = std::get<placement_rule>(hardware.placement);
   const placement packed = placement::by_rule(*hardware.nodes, sizes, rule, seed);
   std::vector<std::vector<node_id>> owners;
+  std::vector<std::size_t> ranks(sizes.size());
   for (const layer& placed : net.layers()) {
+    const std::size_t group = net.is_placed_as_one() ? 0 : owners.size();
     auto& row = owners.emplace_back(placed.size, nowhere);
-    std::size_t rank = 0;
     for (const std::uint32_t member : placed.members()) {
-      row[member] = packed.owner(owners.size() - 1, rank++);
+      row[member] = packed.owner(group, ranks[group]++);
     }
   }
   if (rule == placement_rule::min_cut) {

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include <ganglion/error.hpp>
+#include <ganglion/memory.hpp>
 #include <ganglion/wording.hpp>
 
 #include "checkpoints/checkpointer.hpp"
@@ -177,10 +178,15 @@ experiment_result experiment::take_result(host& net) {
 
 experiment_result experiment::run(run_options options, const checkpoint_options& saving) {
   stopwatch watch;
+  if (saving.file || saving.resume) {
+    const double share = size_.memory_bytes / static_cast<double>(machine_.process_count());
+    require_memory(share + 2 * sizeof(float) * size_.connections, "a checkpoint of this net",
+                   "run it without one, or from a larger host");
+  }
   checkpointer keeper(saving, settings_, *model_, timing());
   const double loading = load_seconds_ + watch.lap();
   host net(net_, machine_, *types_, seed_, std::move(options));
-  keeper.start(net);
+  keeper.set_up(net);
   const double building = watch.lap();
   const bool is_complete = keeper.run(net);
   const double scoring_within_run = net.time_aside().count();
@@ -191,6 +197,9 @@ experiment_result experiment::run(run_options options, const checkpoint_options&
   result.seconds = {loading, building, running, watch.lap() + scoring_within_run};
   result.resumed_after = keeper.resumed_after();
   result.is_complete = is_complete;
+  if (keeper.failure()) {
+    throw unsaved_run(*keeper.failure(), std::move(result));
+  }
   return result;
 }
 

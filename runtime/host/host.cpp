@@ -23,6 +23,17 @@ std::uint64_t hash_shared_weights(const blueprint& plans) {
   return sum;
 }
 
+/// Empty for a member that the layer lacks.
+std::vector<connection> connections_of(const blueprint& plans, projection_id id,
+                                       std::uint32_t member) {
+  const layer& targets = plans.net().at(plans.net().at(id).target);
+  std::vector<connection> row;
+  if (member < targets.size && !targets.removed.contains(member)) {
+    plans.wiring(id).connections_of(member, row);
+  }
+  return row;
+}
+
 }  // namespace
 
 std::size_t core_count() {
@@ -84,6 +95,10 @@ void host::micro_step(const plan& step) {
   self_->require_running();
   self_->marks.require_answers();
   self_->steps.micro_step(step);
+}
+
+std::uint64_t host::last_updates() const {
+  return self_->steps.last_updates();
 }
 
 plan_traits host::traits(const plan& step) const {
@@ -172,8 +187,15 @@ bool host::has_stopped() const {
   return self_->marks.has_stopped();
 }
 
-void host::resume(const snapshot& saved, bookmark place, std::function<void()> on_arrival) {
-  restore(saved);
+void host::pause() {
+  self_->steps.pause_between_repeats();
+}
+
+bool host::is_asked_to_stop() const {
+  return self_->live.plans().is_asked_to_stop();
+}
+
+void host::return_to(bookmark place, std::function<void()> on_arrival) {
   self_->live.position().steps = 0;
   self_->marks.head_for(std::move(place), std::move(on_arrival));
 }
@@ -192,6 +214,12 @@ void host::announce(std::string activity, std::uint64_t steps) {
   self_->steps.announce(std::move(activity), steps);
 }
 
+void host::say(std::string_view line) {
+  for (observer* listener : self_->live.options().observers) {
+    listener->on_text(line);
+  }
+}
+
 void host::aside(const std::function<void()>& scoring) {
   if (is_catching_up()) {
     return;
@@ -206,6 +234,10 @@ void host::aside(const std::function<void()>& scoring) {
 
 std::uint64_t host::steps() const {
   return self_->live.position().steps;
+}
+
+std::uint64_t host::ticks() const {
+  return self_->live.position().ticks;
 }
 
 std::uint64_t host::lead_max() const {
@@ -234,14 +266,27 @@ std::optional<slot_routes> host::slots() const {
 }
 
 std::vector<std::uint32_t> host::sources_of(projection_id id, std::uint32_t member) const {
-  const layer& targets = net().at(net().at(id).target);
-  std::vector<connection> row;
-  if (member < targets.size && !targets.removed.contains(member)) {
-    self_->live.plans().wiring(id).connections_of(member, row);
-  }
   std::vector<std::uint32_t> sources;
-  std::ranges::transform(row, std::back_inserter(sources), &connection::source);
+  std::ranges::transform(connections_of(self_->live.plans(), id, member),
+                         std::back_inserter(sources), &connection::source);
   return sources;
+}
+
+std::vector<float> host::weights_of(projection_id id, std::uint32_t member) {
+  const blueprint& plans = self_->live.plans();
+  const std::vector<connection> row = connections_of(plans, id, member);
+  std::vector<float> weights;
+  for (const connection& one : row) {
+    weights.push_back(plans.wiring(id).weight(member, one));
+  }
+  if (!row.empty() && !plans.schema().at(id).shares_with) {
+    field_address own = ganglion::weights_of(plans.schema(), id);
+    own.members = {member, member + 1};
+    for (const field_piece& piece : self_->asked().ask(query::gather{own}).pieces) {
+      std::ranges::copy(piece.bytes, std::as_writable_bytes(std::span(weights)).begin());
+    }
+  }
+  return weights;
 }
 
 actor_counts host::actors() const {

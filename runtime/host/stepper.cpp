@@ -26,10 +26,6 @@ void stepper::announce(std::string activity, std::uint64_t steps) {
   activity_steps_ = steps;
 }
 
-bool stepper::is_asked_to_stop() const {
-  return net_->options().should_stop && net_->options().should_stop();
-}
-
 // A run that saves goes on to its next bookmark, where `pause` stops it.
 void stepper::stop_if_asked() const {
   if (!marks_->saves() && is_asked_to_stop()) {
@@ -99,6 +95,7 @@ void stepper::go_to_bookmark() {
   }
   const bookmark place = marks_->arrive();
   now_.script_step = now_.granted = now_.done = place.steps_done;
+  now_.updates = place.updates;
   silence_allowed_ = place.silence_allowed;
   count_steps(place.steps_done);
 }
@@ -149,6 +146,19 @@ void stepper::micro_step(plan step) {
   }
 }
 
+void stepper::pause_between_repeats() {
+  require_no_callback();
+  const std::uint64_t steps = net_->position().steps;
+  if (const bookmark* goal = marks_->goal()) {
+    if (goal->steps == 0 && goal->first_step == steps) {
+      marks_->arrive();
+    }
+  } else if (is_asked_to_stop()) {
+    marks_->pause(steps, true, [&] { return bookmark{steps}; });
+    stop();
+  }
+}
+
 void stepper::update_mirror(projection_id mirror) {
   require_no_callback();
   stop_if_asked();
@@ -196,8 +206,12 @@ bool stepper::pause() {
     flush_events();
   }
   const auto here = [&] {
-    return bookmark{now_.first_step, now_.steps, now_.done, silence_allowed_,
-                    now_.step->remember ? memo::taken_by(now_.step->remember) : memo_entries()};
+    return bookmark{now_.first_step,
+                    now_.steps,
+                    now_.done,
+                    silence_allowed_,
+                    now_.step->remember ? memo::taken_by(now_.step->remember) : memo_entries(),
+                    now_.updates};
   };
   const bool goes_on =
       !now_.is_counted() || marks_->pause(net_->position().steps, is_interrupted, here);
@@ -258,6 +272,7 @@ void stepper::run_free() {
     }
   });
   reach(is_halted ? now_.done : now_.steps);
+  now_.updates = result.steps.empty() ? 0 : result.steps.front().fired;
   net_->position().ticks = result.tick_reached + 1;
   take_events(result, net_->position().ticks);
   net_->resume();
@@ -320,11 +335,12 @@ void stepper::await_stretch() {
 
 void stepper::take_step(const step_record& record) {
   ++now_.done;
+  now_.updates += record.fired;
   if (record.fired > 0) {
     silence_allowed_ = record.ahead_max;
   } else if (silence_allowed_ > 0 && now_.script->timing.lets_units_run_ahead()) {
     --silence_allowed_;
-  } else if (!now_.script->may_wake && !now_.stuck_step) {
+  } else if (!now_.script->may_wake && !now_.step->may_rest && !now_.stuck_step) {
     now_.stuck_step = now_.first_step + now_.done;
   }
   if (now_.step->on_state) {

@@ -19,11 +19,13 @@ public:
   /// Returns how many steps it ran.
   std::uint64_t repeat(const plan& step, std::uint64_t steps);
   void micro_step(plan step);
+  void pause_between_repeats();
   void update_mirror(projection_id mirror);
   /// Makes the host's own edits.
   void apply(const std::vector<edit::any>& edits);
   void announce(std::string activity, std::uint64_t steps);
 
+  std::uint64_t last_updates() const { return now_.updates; }
   std::uint64_t lead_max() const { return leads_.lead_max(); }
   void set_lead_max(std::uint64_t lead) {
     leads_ = {};
@@ -50,6 +52,7 @@ private:
     std::deque<stretch> stretches;
     std::uint64_t granted = 0;
     std::uint64_t done = 0;
+    std::uint64_t updates = 0;
     std::uint64_t stretch_steps = 1;
     std::optional<std::uint64_t> stuck_step;
     bool has_ended = false;  ///< By the plan's `until`.
@@ -84,7 +87,7 @@ private:
   void grant_requests();
   std::uint64_t stretch_steps_max() const;
   bool is_lockstep() const { return now_.step->until || now_.script->may_edit; }
-  bool is_asked_to_stop() const;
+  bool is_asked_to_stop() const { return net_->plans().is_asked_to_stop(); }
   void stop_if_asked() const;
   [[noreturn]] void stop() const;
   [[noreturn]] void report_deadlock(std::uint64_t step);

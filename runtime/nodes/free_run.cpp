@@ -67,6 +67,7 @@ std::optional<report> free_run::advance() {
     return std::nullopt;
   }
   events_.tick_reached = channels_->tick();
+  events_.steps = {{updates_}};
   return std::move(events_);
 }
 
@@ -111,7 +112,7 @@ bool free_run::end_turns() {
     if (!finished.empty()) {
       channels_->post_latest(call_of(part), *part.units, false);
       part.units->end_turn(channels_->latches());
-      part.units->firings().move_into(events_);
+      updates_ += part.units->firings().move_into(events_);
       any_ended = true;
     }
   }

@@ -47,6 +47,7 @@ private:
   std::uint64_t first_tick_;
   std::uint64_t steps_;  ///< 0 once it is halted.
   std::uint64_t floor_ = 0;
+  std::uint64_t updates_ = 0;
   std::optional<std::uint64_t> steps_told_;
   std::size_t lasts_missing_ = 0;
   bool is_awake_ = false;

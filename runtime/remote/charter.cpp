@@ -73,7 +73,8 @@ charter draw_up_charter(const blueprint& plans, const machine& hardware) {
   return result;
 }
 
-std::unique_ptr<const blueprint> follow_charter(charter given, const registry& types) {
+std::unique_ptr<const blueprint> follow_charter(charter given, const registry& types,
+                                                const run_options& options) {
   require_memory(given.memory_bytes, "its share of the net", "use more workers");
   find_types_of_feeds(given, types);
   network net;
@@ -87,8 +88,9 @@ std::unique_ptr<const blueprint> follow_charter(charter given, const registry& t
     net.connect(std::move(each));
   }
   net.reserve_lanes(given.lanes_max);
-  auto plans = std::make_unique<const blueprint>(
-      std::move(net), make_charted(std::move(given.machine)), types, std::move(given.settled));
+  auto plans =
+      std::make_unique<const blueprint>(std::move(net), make_charted(std::move(given.machine)),
+                                        types, std::move(given.settled), options);
   for (std::size_t index = 0; index < given.declarations.size(); ++index) {
     const auto layer = id_at<layer_id>(index);
     if (declarations_of(plans->schema(), layer) != given.declarations[index]) {

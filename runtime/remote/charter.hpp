@@ -29,6 +29,7 @@ bool withholds_weights(const blueprint& plans, projection_id id);
 charter draw_up_charter(const blueprint& plans, const machine& hardware);
 
 /// Throws `input_error` if the share does not fit this computer, or needs types that it lacks.
-std::unique_ptr<const blueprint> follow_charter(charter given, const registry& types);
+std::unique_ptr<const blueprint> follow_charter(charter given, const registry& types,
+                                                const run_options& options);
 
 }  // namespace ganglion

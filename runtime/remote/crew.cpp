@@ -121,12 +121,15 @@ std::string crew::explain(const ended_line& ended) const {
   if (ended.greeting.empty() && ended.cause == line_end::silent) {
     return "does not answer: it is busy with another run, frozen, or no ganglion worker";
   }
+  if (ended.greeting.empty() && hardware_->tls) {
+    return fmt::format(
+        "refused the connection, or was refused{}; both sides need TLS, with a valid "
+        "certificate that the other's authority has signed",
+        ended.tls_fault.empty() ? "" : ": " + ended.tls_fault);
+  }
   if (ended.greeting.empty()) {
-    return hardware_->tls
-               ? "refused the connection, or was refused: both sides need TLS, with a valid "
-                 "certificate that the other's authority has signed"
-               : "refused the connection: it needs a certificate, which [machine.tls] gives, "
-                 "or is no ganglion worker";
+    return "refused the connection: it needs a certificate, which [machine.tls] gives, or is no "
+           "ganglion worker";
   }
   if (ended.cause == line_end::silent) {
     return fmt::format("has been silent for {} s: it is frozen, or cut off",

@@ -52,10 +52,12 @@ void engagement::run_generation(std::string message, const registry& types, std:
   charter given = charter_of(std::exchange(message, {}));
   const std::size_t process = given.process;
   const std::size_t processes = given.process_count;
-  const auto plans = follow_charter(std::move(given), types);
+  const run_options options{.threads = threads,
+                            .should_stop = [this] { return has_ended_.load(); }};
+  const auto plans = follow_charter(std::move(given), types, options);
   gateway others(*plans, process, processes, generation,
                  [this](std::size_t, std::string parcel) { send_(std::move(parcel)); });
-  engine actors(*plans, {.threads = threads}, &others);
+  engine actors(*plans, options, &others);
   const mailroom::attachment attached(mail_, actors, generation);
   for (;;) {
     // An answer is true only if the actors rest after the probe has come.

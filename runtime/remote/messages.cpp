@@ -125,7 +125,7 @@ void rule<setting>::apply(writer& io, setting& value) {
   } else {
     held = value.is_flag() ? contents(value.as_flag()) : contents(value.as_text());
   }
-  transfer(io, held);
+  transfer(io, held, value.carried_file());
 }
 
 // Each is marked as foreign, so no unit type can open a path that a peer has named.
@@ -133,7 +133,8 @@ void rule<setting>::apply(reader& io, setting& value) {
   static const auto peer =
       std::make_shared<const setting_source>(setting_source{"the host", {}, true});
   contents held;
-  transfer(io, held);
+  std::shared_ptr<const std::string> file;
+  transfer(io, held, file);
   value = std::visit(
       overloaded{[](entries& all) {
                    setting table;
@@ -146,6 +147,7 @@ void rule<setting>::apply(reader& io, setting& value) {
                  [](auto& scalar) { return setting(scalar); }},
       held);
   value.set_origin({peer});
+  value.carry_file(std::move(file));
 }
 
 }  // namespace codec

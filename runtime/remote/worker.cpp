@@ -72,6 +72,8 @@ private:
                       ended.cause == line_end::closed ? "has ended" : "was given up"));
     } else if (ended.cause == line_end::other_version) {
       log(fmt::format("refused {}, which runs {}", ended.address, excerpt(ended.greeting)));
+    } else if (!ended.tls_fault.empty()) {
+      log(fmt::format("TLS with {} failed: {}", ended.address, ended.tls_fault));
     } else if (ended.cause != line_end::closed) {
       log(fmt::format("refused {}, which gave no greeting", ended.address));
     }

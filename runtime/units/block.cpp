@@ -45,6 +45,7 @@ block::block(const blueprint& plans, layer_id layer, std::span<const std::uint32
   definition().members = members;
   definition().net = &plans.net();
   definition().layer = layer;
+  definition().should_give_up = [&plans] { return plans.is_asked_to_stop(); };
   const auto is_old = [&](std::uint32_t member) {
     return !plans.is_newborn(plans.schema().id_of(layer, member));
   };
@@ -114,7 +115,9 @@ void block::show_inputs(const process_definition& process) {
   for (std::size_t index = 0; index < readings_.size(); ++index) {
     input_definition& input = *definition().inputs[index];
     if (input.is_site() && std::ranges::count(*process.reads, index) == 0) {
-      unread_.resize(store_.lanes() * store_.stride(), std::numeric_limits<float>::quiet_NaN());
+      unread_.resize(
+          std::max(unread_.size(), store_.lanes() * store_.stride() * input.value_floats),
+          std::numeric_limits<float>::quiet_NaN());
       input.data = unread_.data();
     } else {
       input.data = readings_[index].values.data;
@@ -124,7 +127,10 @@ void block::show_inputs(const process_definition& process) {
 }
 
 bool block::is_fresh(std::size_t input, std::size_t index) const {
-  return (*readings_[input].stamps)[index] > store_.used(input)[index];
+  const std::uint64_t used = store_.used(input)[index];
+  return (*readings_[input].stamps)[index] > used ||
+         (used == 0 && definition().starts_fresh &&
+          !plans_->schema().at(layer_).projections_by_input[input].empty());
 }
 
 bool block::is_ready(std::size_t process, std::size_t index) {

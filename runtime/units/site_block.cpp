@@ -11,7 +11,8 @@ site_block::site_block(const blueprint& plans, layer_id layer, std::size_t input
                        std::span<const std::uint32_t> members, std::span<const slot_map> slots)
     : address_{layer, field_address::kind::connections, input},
       members_(members),
-      values_(sizeof(float), stride_for(padded_units(members.size()))),
+      value_floats_(plans.schema().at(layer).definition().inputs[input]->value_floats),
+      values_(value_floats_ * sizeof(float), stride_for(padded_units(members.size()))),
       stamps_(members.size()) {
   const layer_schema& owner = plans.schema().at(layer);
   const input_definition& definition = *owner.definition().inputs[input];
@@ -32,7 +33,8 @@ site_block::site_block(const blueprint& plans, layer_id layer, std::size_t input
   }
   type_ = plans.types()
               .sites.at(definition.site_type)
-              .make({bundles_, definition.connection_fields, members.size(), values_.stride()});
+              .make({bundles_, definition.connection_fields, members.size(),
+                     values_.stride() * value_floats_, value_floats_});
 }
 
 void site_block::hear(std::size_t input, reading value) {
@@ -57,9 +59,11 @@ reading site_block::read(const turn_program::site_use& use, const selection& uni
     const std::size_t first = units.extent().first / panel_units * panel_units;
     const std::size_t end = std::min(
         (units.extent().end + panel_units - 1) / panel_units * panel_units, values_.stride());
-    const lane_table<float> values{values_.floats(), values_.lanes(), values_.stride()};
+    const lane_table<float> values{values_.floats(), values_.lanes(),
+                                   values_.stride() * value_floats_};
     for (std::size_t lane = 0; lane < values.lanes; ++lane) {
-      std::fill(values.lane(lane) + first, values.lane(lane) + end, 0.0F);
+      std::fill(values.lane(lane) + first * value_floats_, values.lane(lane) + end * value_floats_,
+                0.0F);
     }
     type_->evaluate(sources_in(latches), {first, std::min(end, members_.size())}, values);
   }

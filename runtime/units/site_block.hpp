@@ -26,7 +26,8 @@ public:
   reading read(const turn_program::site_use& use, const selection& units, const latch_set& latches);
   void obey(const command& order, const latch_set& latches);
   void answer(const query::any& question, report& result);
-  std::size_t lanes() const { return values_.lanes(); }
+  /// Of one unit's values in all lanes.
+  std::size_t float_count() const { return values_.lanes() * value_floats_; }
   std::size_t branch_count() const { return branches_.size(); }
 
 private:
@@ -56,6 +57,7 @@ private:
   std::optional<bool> every_bundle_reaches_every_unit_;
   std::unique_ptr<site_type> type_;
   std::vector<source_values> sources_;
+  std::size_t value_floats_;
   column values_;
   counters stamps_;
 };

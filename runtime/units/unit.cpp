@@ -51,7 +51,8 @@ void add_site(const site_description& wanted, unit_definition& definition) {
     return;
   }
   const std::size_t parent = site_named(wanted.into);
-  if (definition.inputs[parent]->element != element_of<float>()) {
+  if (definition.inputs[parent]->element != element_of<float>() ||
+      definition.inputs[parent]->value_floats != 1) {
     throw input_error(fmt::format("the site {} takes no numbers", excerpt(wanted.into)));
   }
   append(definition.inputs, {.name = wanted.name,

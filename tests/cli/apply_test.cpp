@@ -70,12 +70,14 @@ TEST_CASE("a classifier gives new rows the scaling and labels of its training") 
   CHECK(column(apply_to("grams,width\n1,\n9,2\n", "--set data.missing=drop"), 0) ==
         cells{"row", "2"});
   check_holds(apply_to(fruit, "--set data.scale=none").err, {"data.scale", "training has fixed"});
-  CHECK(apply_to(fruit, "--set machine.pes=3 --set machine.grain=unit").out == same.out);
+  CHECK(apply_to(fruit, "--set machine={pes=3} --set machine.grain=unit").out == same.out);
 }
 
 TEST_CASE("a regression names its outputs and fills gaps with the means of its training") {
-  train("model = { kind = 'backprop', epochs = 3 }\ndata = { label = 'y', missing = 'mean' }",
-        "a,b,y\n0,1,0.5\n1,3,0.25\n");
+  train(
+      "model = { kind = 'backprop', epochs = 3 }\ndata = { label = 'y', missing = 'mean', skip = 2 "
+      "}",
+      "a\ntitle\na,b,y\n0,1,0.5\n1,3,0.25\n");
   const cells outputs = column(apply_to("a,b\n1,\n1,2\n1,9\n"), 1);
   CHECK(outputs[0] == "y");
   CHECK(outputs[1] == outputs[2]);
@@ -125,6 +127,7 @@ TEST_CASE("a recurrent net and a Boltzmann machine complete new rows") {
   CHECK(same_bits(numbers(apply_to("0,1\n1,0\n"), 1, 1), trained.values("outputs")));
   train("model = { kind = 'boltzmann', hidden = 0, updates = 100 }", "0,1\n1,0\n");
   CHECK(numbers(apply_to("1,0.5\n0.5,1\n"), 1, 2) == std::vector{1.0F, 0.0F, 0.0F, 1.0F});
+  CHECK(numbers(apply_to("1\n0\n"), 2, 1) == std::vector{0.0F, 1.0F});
 }
 
 TEST_CASE("apply refuses a model that learns no rows and a file that is no checkpoint") {

@@ -62,8 +62,9 @@ TEST_CASE("no worker outlives a host that is killed and not even a frozen one") 
 }
 
 TEST_CASE("Ctrl-C and SIGTERM save first") {
-  for (const std::string signal : {"INT", "TERM"}) {
-    const finished_program done = disturb("--processes 2", "kill -" + signal + " $host");
+  // The second is as `timeout` does it, and the third as a job's manager does.
+  for (const std::string signals : {"-INT $host", "$host $host", "$host $(cat workers)"}) {
+    const finished_program done = disturb("--processes 2", "kill " + signals);
     CHECK(done.status == 130);
     CHECK(workers_have_ended());
     const int step = shell(map + "--resume run.ckpt").json()["resumed_after"];
@@ -76,9 +77,10 @@ TEST_CASE("a disk that fills up leaves the last good checkpoint and no draft") {
   CHECK(shell(map + "--checkpoint run.ckpt --stop-after 5").json()["stopped_early"] == true);
   const std::string good = read_file(scratch_path("run.ckpt"));
   const finished_program done =
-      shell("ulimit -f 2; " + map + "--checkpoint run.ckpt --resume run.ckpt");
+      shell("ulimit -f 4; " + map + "--checkpoint run.ckpt --resume run.ckpt");
   CHECK(done.status == 1);
   check_holds(done.err, {"cannot save the checkpoint 'run.ckpt'"});
+  check_holds(done.out, {undisturbed_digest()});
   CHECK(read_file(scratch_path("run.ckpt")) == good);
   CHECK(!exists(scratch_path("run.ckpt.partial")));
 }
@@ -110,7 +112,7 @@ TEST_CASE("a worker with TLS serves a host with a certificate and no other peer"
   CHECK(done.status == 0);
   check_holds(said("plain"), {"worker 1", "needs a certificate", "status 1"});
   check_holds(said("stranger"), {"worker 1", "valid certificate", "status 1"});
-  check_holds(said("doubter"), {"worker 1", "valid certificate", "status 1"});
+  check_holds(said("doubter"), {"worker 1", "certificate verify failed", "status 1"});
   check_holds(said("mismatched"), {"stranger.key", "private key", "status 2"});
   check_holds(said("anonymous"), {"certificate required"});
   const std::string digest = shell(map + "--set model.iterations=50").json()["digest"];

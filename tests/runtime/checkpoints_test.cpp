@@ -76,7 +76,7 @@ experiment_result tend(const registry& types, const overrides& changes,
 }
 
 const std::string small_map =
-    "model = { kind = 'som', rows = 2, cols = 3, iterations = 20 }\n"
+    "model = { kind = 'som', rows = 2, cols = 3, iterations = 20, order = 'given' }\n"
     "data = { train = 'rows.csv', label = 'kind' }";
 const std::string rows = "x,y,kind\n1,2,a\n3,4,b\n5,7,a\n";
 
@@ -161,6 +161,8 @@ TEST_CASE("a checkpoint of another experiment is refused with the difference") {
   check_holds(refusal_to_resume({"seed=2"}), {"seed was 1"});
   check_holds(refusal_to_resume({"data.scale=unit"}), {"data.scale was not given"});
   check_holds(refusal_to_resume({"model={ kind = 'backprop' }"}), {"model.kind", "'som'"});
+  write_file("shuffle", "");  // A word that happens to name a file is still a word.
+  check_holds(refusal_to_resume({"model.order=shuffle"}), {"model.order was"});
   write_file("other.csv", rows + "0,0,b\n");
   check_holds(refusal_to_resume({"data.train=other.csv"}), {"map.ckpt", "other data"});
   write_file("moved.csv", "x;y;kind\r\n1;2;a\r\n3;4;b\r\n5;7;a");

@@ -160,7 +160,7 @@ TEST_CASE("a worker refuses another version and types that it lacks and a path f
   const registry types = awkward_types();
   const auto failure_with = [&](const registry& theirs, const network& net) {
     const worker_threads workers(1, theirs);
-    const std::string message =
+    std::string message =
         message_of<run_error>([&] { const host running(net, spread_over(workers, 2), types, 1); });
     check_holds(message, {"worker 1 (" + workers.addresses().front().text() + ")"});
     return message;

@@ -5,17 +5,19 @@
 #include <ganglion/error.hpp>
 #include <ganglion/memo.hpp>
 
-// Where a run may be saved, and how it finds that place again. See `host::resume`.
+// Where a run may be saved, and how it finds that place again. See `host::return_to`.
 
 namespace ganglion {
 
-/// The moment before a step that counts, within a `host::repeat`.
+/// The moment before a step that counts, within a `host::repeat`. That of a `host::pause` has no
+/// steps.
 struct bookmark {
   std::uint64_t first_step = 0;  ///< The steps of the run before that call.
   std::uint64_t steps = 0;       ///< That the call asked for.
   std::uint64_t steps_done = 0;
   std::uint64_t silence_allowed = 0;  ///< Steps in which no firing would be no deadlock.
   memo_entries callbacks;             ///< From `plan::remember`.
+  std::uint64_t updates = 0;          ///< In those steps.
 };
 
 /// Steps are numbered from the start of the run, across resumes.

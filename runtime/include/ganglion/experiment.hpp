@@ -27,6 +27,15 @@ struct experiment_result {
   bool is_complete = true;                     ///< False if `stop_after` ended it early.
 };
 
+/// A run that came to its end, but whose last checkpoint could not be written.
+class unsaved_run : public run_error {
+public:
+  unsaved_run(const std::string& why, experiment_result found)
+      : run_error(why), result(std::make_shared<const experiment_result>(std::move(found))) {}
+
+  std::shared_ptr<const experiment_result> result;
+};
+
 /// An experiment whose settings and files have been read and found good.
 class experiment {
 public:
@@ -53,8 +62,10 @@ public:
   const machine& hardware() const { return machine_; }
   const network_size& size() const { return size_; }
   std::vector<std::string> notes() const;
+  model& driver() const { return *model_; }
 
 private:
+  friend class session;
   struct keys_only {};
 
   experiment(keys_only, setting settings, const registry& types);

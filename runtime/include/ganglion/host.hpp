@@ -26,6 +26,7 @@ struct run_options {
   std::optional<std::uint64_t> delivery_seed;
   std::vector<observer*> observers;  ///< They must outlive the run.
   /// Asked often. If it says yes, the run stops between two steps and throws `interrupted`.
+  /// A process that runs very long may ask it too, from any thread.
   std::function<bool()> should_stop;
   /// Called at once, from another thread, if a worker is lost. The host throws the same message
   /// when its own PEs have ended their present step, which may take long.
@@ -130,6 +131,8 @@ public:
   /// Gives the next unit its turn: in id order in the serial mode, and else in a seeded order. When
   /// all have had one, that is a step. `repeat` always starts a step from its beginning.
   void micro_step(const plan& step);
+  /// How many times a unit fired in the last `repeat`.
+  std::uint64_t last_updates() const;
   plan_traits traits(const plan& step) const;
   /// Whether every unit of the plan is settled. See `unit_type::settled_when`.
   bool is_settled(const plan& step);
@@ -167,13 +170,18 @@ public:
   void set_save_points(save_points points);
   /// Whether their last step has kept another from running.
   bool has_stopped() const;
-  /// Restores a run that was saved at `place`. Drive it again from its start: the host *catches
-  /// up*, passing over each call that would change the net, and each `aside`, until the `repeat` of
-  /// the bookmark comes. Then it calls `on_arrival`, and goes on from the next step.
+  /// For a net that is as it was at `place`, such as one just restored. Drive it again from its
+  /// start: the host *catches up*, passing over each call that would change the net, and each
+  /// `aside`, until the `repeat` of the bookmark comes. Then it calls `on_arrival`, and goes on
+  /// from the next step.
   ///
   /// Meanwhile it counts steps, but calls no feeder or watcher. It cannot know what the net would
   /// have answered, so it throws `input_error` if it is asked.
-  void resume(const snapshot& saved, bookmark place, std::function<void()> on_arrival = {});
+  void return_to(bookmark place, std::function<void()> on_arrival = {});
+  /// For a driver that works long without a step. If the run is asked to stop, this is a bookmark,
+  /// and it throws `interrupted`.
+  void pause();
+  bool is_asked_to_stop() const;
   bool is_catching_up() const;
   /// For a driver that depends on the net's answers, and so remembers its own place: its next
   /// `repeat` that counts is that of the bookmark. Does nothing unless the host is catching up.
@@ -181,10 +189,14 @@ public:
 
   /// Tells observers what the coming steps are for, and how many there will be.
   void announce(std::string activity, std::uint64_t steps);
+  /// Gives observers a line to print.
+  void say(std::string_view line);
   /// Runs `scoring` outside the experiment: its steps, packets and events are not counted.
   void aside(const std::function<void()>& scoring);
 
   std::uint64_t steps() const;
+  /// The number of the next tick.
+  std::uint64_t ticks() const;
   /// The most turns that any unit has been ahead of another.
   std::uint64_t lead_max() const;
   /// False once the free clock has been used.
@@ -198,6 +210,8 @@ public:
   std::optional<slot_routes> slots() const;
   /// The members that a projection joins to one of its targets, in the order of their weights.
   std::vector<std::uint32_t> sources_of(projection_id id, std::uint32_t member) const;
+  /// Those weights as they are now, shared or not.
+  std::vector<float> weights_of(projection_id id, std::uint32_t member);
 
 private:
   class implementation;

@@ -68,8 +68,13 @@ public:
   /// Runs aside, after the digest is taken.
   virtual findings evaluate(host& net) = 0;
 
+  /// A step that needs nothing from the host, if the net has one. A shell relaxes the net with it.
+  virtual std::optional<plan> relaxation_step() const { return std::nullopt; }
+  /// Whether what it says through the host is its result, which no summary should be mixed with.
+  virtual bool prints_its_result() const { return false; }
+
   // For checkpoints. The net's own state needs no code, and nor does the place in `run`: see
-  // `host::resume`.
+  // `host::return_to`.
 
   /// Lists the members that `run` fills from the net's answers. They are given back before a
   /// resumed `run`, and again when it has caught up.

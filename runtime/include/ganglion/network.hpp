@@ -219,6 +219,11 @@ public:
   /// Declares the largest batch that the run will use, so that its memory is checked in advance.
   void reserve_lanes(std::size_t lanes);
 
+  /// Has placement rules take all the units as one layer. Otherwise many small layers would crowd
+  /// the first PEs.
+  void place_as_one() { is_placed_as_one_ = true; }
+
+  bool is_placed_as_one() const { return is_placed_as_one_; }
   const std::vector<layer>& layers() const { return layers_; }
   const std::vector<channel::any>& channels() const { return channels_; }
   const std::vector<projection>& projections() const { return projections_; }
@@ -236,6 +241,7 @@ private:
   std::vector<channel::any> channels_;
   std::vector<projection> projections_;
   std::size_t lanes_max_ = 1;
+  bool is_placed_as_one_ = false;
 };
 
 }  // namespace ganglion

@@ -44,6 +44,8 @@ public:
 
   virtual void on_fire(const fire_event& /*event*/) {}
   virtual void on_hop(const hop_event& /*event*/) {}
+  /// A line that the model prints, without its end.
+  virtual void on_text(std::string_view /*line*/) {}
   /// Called many times a second, if steps are that short.
   virtual void on_progress(const progress& /*now*/) {}
 };

@@ -63,6 +63,8 @@ struct plan {
   bool is_preparation = false;
   /// If set, lists what the callbacks keep from step to step, for checkpoints.
   std::function<void(memo&)> remember;
+  /// If set, a step in which no guard is ready is no deadlock. See `host::last_updates`.
+  bool may_rest = false;
 };
 
 /// A step in which each of the net's units has one turn.

@@ -125,6 +125,8 @@ struct site_setup {
   std::span<const std::string> connection_fields;    ///< The names of each bundle's fields.
   std::size_t units = 0;
   std::size_t stride = 0;  ///< Of every `lane_table`: `units`, and padding.
+  /// From `input_definition`. Unit i's value then starts at float i * `value_floats` of its lane.
+  std::size_t value_floats = 1;
 };
 
 /// The base of every site type. A site's value must be a function of its connections' fields and

@@ -69,6 +69,8 @@ struct input_definition {
   std::size_t lane_stride = 0;
   std::optional<std::size_t> parent;  ///< The site that this one feeds, in place of the unit.
   float weight = 1;                   ///< In that site.
+  /// A site's value may be a record, as large as so many floats. Such a site feeds only the unit.
+  std::size_t value_floats = 1;
 
   bool is_site() const { return !site_type.empty(); }
 };
@@ -112,6 +114,8 @@ struct unit_definition {
   std::function<bool(unit)> is_settled;
   bool draws_random_numbers = false;
   bool edits_the_net = false;
+  /// Whether initial values count as fresh, so that guarded units in a cycle can start.
+  bool starts_fresh = false;
   /// With the index of the unit that asked, until the runtime takes them.
   std::vector<std::pair<std::size_t, edit::any>> requests;
 
@@ -122,6 +126,8 @@ struct unit_definition {
   std::span<const std::uint32_t> members;
   randomness random{0, ""};
   std::uint64_t tick = 0;
+  /// For a process that may never end to ask now and then. If the run is to stop, it throws.
+  std::function<bool()> should_give_up;
 
   bool commands_site(std::size_t site) const;
   bool can_settle() const { return is_settled || !(draws_random_numbers || edits_the_net); }

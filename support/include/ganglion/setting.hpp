@@ -49,6 +49,9 @@ struct real_rule {
 std::string describe(const integer_rule& rule);
 std::string describe(const real_rule& rule);
 
+/// A file of settings or code. Throws `input_error` if it cannot be read, or is over 64 MiB.
+std::string read_small_file(const std::string& file);
+
 /// A value from an experiment, which knows where it was written. Each `as_` function throws
 /// `input_error`, naming that place, if the value is of another type or out of range.
 class setting {
@@ -86,6 +89,14 @@ public:
   std::filesystem::path as_path() const;
   /// The path of a file that exists.
   std::filesystem::path as_file() const;
+  /// Whether it has been asked for that.
+  bool names_file() const { return names_file_; }
+  /// The bytes of that file, up to 64 MiB. The first call reads them, and copies of the setting
+  /// then carry them, to workers too. So this is how a unit type gets a file.
+  const std::string& file_contents() const;
+  /// Null until they are read.
+  const std::shared_ptr<const std::string>& carried_file() const { return contents_; }
+  void carry_file(std::shared_ptr<const std::string> contents) { contents_ = std::move(contents); }
   const std::vector<setting>& as_list() const;
   const std::vector<setting>& as_table() const;
 
@@ -125,6 +136,8 @@ private:
   std::vector<setting> children_;
   std::string name_;
   setting_origin origin_;
+  mutable bool names_file_ = false;
+  mutable std::shared_ptr<const std::string> contents_;
 };
 
 }  // namespace ganglion

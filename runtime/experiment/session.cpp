@@ -1,0 +1,64 @@
+#include <ganglion/session.hpp>
+
+#include "checkpoints/checkpointer.hpp"
+
+namespace ganglion {
+
+session::session(experiment& trial, run_options options,
+                 const std::optional<std::filesystem::path>& saved)
+    : trial_(&trial) {
+  const checkpoint_options resuming{.resume = saved};
+  checkpointer keeper(resuming, trial.settings(), trial.driver(), trial.timing());
+  net_ = std::make_unique<host>(trial.net(), trial.hardware(), *trial.types_, trial.seed(),
+                                std::move(options));
+  place_ = keeper.set_up(*net_);
+  has_ended_ = saved && !place_;
+  steps_ = net_->steps();
+}
+
+void session::advance(std::optional<std::uint64_t> steps) {
+  model& driver = trial_->driver();
+  const auto list = [&](memo& notes) { driver.remember(notes); };
+  if (place_) {
+    net_->return_to(*std::exchange(place_, std::nullopt),
+                    [list, kept = memo::taken_by(list)] { memo::give_back(kept, list); });
+  } else {
+    steps_ = net_->steps();
+  }
+  if (trial_->timing().clock == clock_kind::seeded) {
+    // Leaving by an exception, the model does nothing more to the net or to itself.
+    const auto leave = [&](const bookmark& place) {
+      place_ = place;
+      throw reached_last_step("the run has paused");
+    };
+    net_->set_save_points({leave, 0, steps ? std::optional(steps_ + *steps) : std::nullopt});
+  }
+  try {
+    driver.run(*net_);
+  } catch (const interrupted&) {
+    // It is under way if it has left a bookmark.
+  }
+  net_->set_save_points({});
+  has_ended_ = !place_;
+  steps_ = net_->steps();
+}
+
+void session::note_change() {
+  if (place_) {
+    place_->callbacks.clear();
+  }
+}
+
+experiment_result session::score() {
+  return trial_->take_result(*net_);
+}
+
+void session::save(const std::filesystem::path& file) {
+  const checkpoint_options saving{.file = file};
+  if (!place_ && !has_ended_) {
+    throw input_error("the run has not begun, so there is no place to resume it from");
+  }
+  checkpointer(saving, trial_->settings(), trial_->driver(), trial_->timing()).save(*net_, place_);
+}
+
+}  // namespace ganglion

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <ganglion/experiment.hpp>
+
+namespace ganglion {
+
+/// An experiment's run, taken a part at a time. In between, its net may be looked at, changed and
+/// stepped by hand. Left alone, it ends with the bits of `experiment::run`.
+class session {
+public:
+  /// Builds the net, and runs nothing. With `saved`, the run stands where that checkpoint left it.
+  /// `trial` must outlive the session, and serves only one.
+  session(experiment& trial, run_options options,
+          const std::optional<std::filesystem::path>& saved = {});
+
+  host& net() { return *net_; }
+  /// Whether the model's run has begun, and has yet to end.
+  bool is_under_way() const { return place_.has_value(); }
+  bool has_ended() const { return has_ended_; }
+  /// The step that the model's run has come to. Steps by hand do not count.
+  std::uint64_t steps() const { return steps_; }
+
+  /// Runs the model until `steps` more are done, or to its end. It returns early, with the run
+  /// still under way, if it is asked to stop. Under the free clock it takes no `steps`, and cannot
+  /// go on.
+  void advance(std::optional<std::uint64_t> steps = {});
+  /// Says that the net was changed by hand, so that its earlier states prove no cycle.
+  void note_change();
+  /// Scores the net. Requires `has_ended`.
+  experiment_result score();
+  /// Writes a checkpoint, which `experiment::run` can resume too.
+  void save(const std::filesystem::path& file);
+
+private:
+  experiment* trial_;
+  std::unique_ptr<host> net_;
+  std::optional<bookmark> place_;
+  bool has_ended_ = false;
+  std::uint64_t steps_ = 0;
+};
+
+}  // namespace ganglion
