@@ -1,6 +1,7 @@
 find_package(CLI11 2.1 REQUIRED)
 find_package(PNG REQUIRED)
 find_package(tomlplusplus 3.3 REQUIRED)
+pkg_check_modules(libedit REQUIRED IMPORTED_TARGET libedit)
 
 # A library of its own, so that tests can write their experiments in TOML.
 add_library(ganglion_cli_input STATIC
@@ -12,17 +13,19 @@ ganglion_configure(ganglion_cli_input)
 
 add_executable(ganglion
   commands/apply.cpp commands/check.cpp commands/last_resort.cpp commands/list.cpp
-  commands/local_workers.cpp commands/machine.cpp commands/run.cpp commands/stop_signals.cpp
-  commands/sweep.cpp commands/worker.cpp
+  commands/local_workers.cpp commands/machine.cpp commands/run.cpp commands/shell.cpp
+  commands/stop_signals.cpp commands/sweep.cpp commands/worker.cpp
   output/csv.cpp output/npy.cpp output/output_file.cpp output/progress_bar.cpp output/result.cpp
   output/saved_results.cpp output/slots.cpp output/sweep_table.cpp output/terminal.cpp
   output/trace_file.cpp output/traffic.cpp
   report/charts.cpp report/frame.cpp report/graph_figure.cpp report/lattice_figures.cpp
   report/machine_figure.cpp report/markup.cpp report/page.cpp report/raster.cpp
   report/slot_figure.cpp report/sweep_page.cpp
+  shell/arguments.cpp shell/command_shell.cpp shell/layer_view.cpp shell/line_editor.cpp
+  shell/net_text.cpp shell/node_view.cpp shell/text_map.cpp shell/unit_range.cpp shell/workbench.cpp
   main.cpp)
 set_target_properties(ganglion PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(ganglion PRIVATE
   ganglion_cli_input Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json PNG::PNG
-  ${GANGLION_CSV_LIBRARY})
+  PkgConfig::libedit Threads::Threads ${GANGLION_CSV_LIBRARY})
 ganglion_configure(ganglion)

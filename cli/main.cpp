@@ -33,7 +33,9 @@ void add_set_option(CLI::App& command, std::vector<std::string>& overrides,
 CLI::App* add_file_command(CLI::App& app, const std::string& name, const std::string& summary,
                            file_request& request) {
   CLI::App* command = app.add_subcommand(name, summary)->footer("");
-  command->add_option("FILE", request.file, "An experiment, in TOML")->required()->type_name("");
+  command->add_option("FILE", request.file, "An experiment in TOML, or a NIL program")
+      ->required()
+      ->type_name("");
   add_set_option(*command, request.overrides, "model.rows=20");
   command->add_flag("--json", request.as_json, "Print one JSON object");
   return command;
@@ -185,6 +187,16 @@ int dispatch(int argc, char** argv) {
   add_apply_options(*apply->footer(""), new_rows);
   apply->callback([&] { apply_model(new_rows, types); });
 
+  std::size_t shell_threads = core_count();
+  CLI::App* shell =
+      app.add_subcommand("shell", "Steer a run by hand, or by a script on standard input");
+  shell->footer("")
+      ->add_option("FILE", file.file, "An experiment or a NIL program to load")
+      ->type_name("");
+  add_set_option(*shell, file.overrides, "run.mode=serial");
+  add_threads_option(*shell, shell_threads);
+  shell->callback([&] { run_shell(file, shell_threads, types); });
+
   worker_request service;
   CLI::App* serve =
       app.add_subcommand("worker", "Run PEs for hosts that list it in [machine] workers");
@@ -212,6 +224,7 @@ int dispatch(int argc, char** argv) {
 }
 
 int fail(exit_status status, const char* message) {
+  std::fflush(stdout);
   std::fprintf(stderr, "ganglion: %s\n", message);
   return status;
 }

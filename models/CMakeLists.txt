@@ -15,6 +15,16 @@ ganglion_library(models
   memories/bam_model.cpp memories/hopfield_model.cpp memories/recall_findings.cpp
   network/built_net.cpp network/connect_table.cpp network/layer_table.cpp network/net_tables.cpp
   network/network_model.cpp network/units.cpp network/value_settings.cpp
+  nil/nil_model.cpp
+  nil/code/interpreter.cpp nil/code/maths_functions.cpp
+  nil/compiler/expression_compiler.cpp nil/compiler/function.cpp nil/compiler/library.cpp
+  nil/compiler/link_compiler.cpp nil/compiler/manipulation_compiler.cpp nil/compiler/program.cpp
+  nil/compiler/scope.cpp nil/compiler/statement_compiler.cpp
+  nil/host/data_files.cpp nil/host/director.cpp nil/host/pacer.cpp nil/host/saved_nets.cpp
+  nil/net/fitting.cpp nil/net/listing.cpp nil/net/live_nodes.cpp nil/net/netlist.cpp
+  nil/net/node_builder.cpp nil/net/node_states.cpp
+  nil/syntax/lexer.cpp nil/syntax/source.cpp nil/syntax/token_reader.cpp
+  nil/units/layer_unit.cpp nil/units/node_unit.cpp nil/units/process_runner.cpp
   recurrent/patterns.cpp recurrent/recurrent_model.cpp recurrent/recurrent_net.cpp
   recurrent/slab_layout.cpp
   som/initial_map.cpp som/lattice.cpp som/map_findings.cpp som/som_model.cpp

@@ -11,6 +11,7 @@ void add_colouring_model(registry& types);
 void add_hopfield_model(registry& types);
 void add_network_model(registry& types);
 void add_network_units(registry& types);
+void add_nil_model(registry& types);
 void add_recurrent_model(registry& types);
 void add_som_model(registry& types);
 

@@ -17,6 +17,7 @@ registry builtin_registry() {
   add_bam_model(types);
   add_colouring_model(types);
   add_boltzmann_model(types);
+  add_nil_model(types);
   return types;
 }
 

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <ganglion/nil.hpp>
 #include <ganglion/wording.hpp>
 
 #include "commands/commands.hpp"
@@ -13,19 +14,25 @@ void check_experiment(const file_request& file, const registry& types) {
   print_notes(trial.notes());
   const network_size& size = trial.size();
   const topology& nodes = *trial.hardware().nodes;
+  auto* const program = dynamic_cast<nil_program*>(&trial.driver());
+  const auto listing = program != nullptr ? program->list_nodes() : std::vector<std::string>();
   if (file.as_json) {
     json layers = json::array();
     for (const layer& each : trial.net().layers()) {
       layers.push_back({{"name", each.name}, {"unit", each.unit_type}, {"size", each.size}});
     }
-    return print(as_text({{"model", trial.kind()},
-                          {"units", size.units},
-                          {"sites", size.sites},
-                          {"connections", std::llround(size.connections)},
-                          {"pes", nodes.pe_count()},
-                          {"controllers", nodes.node_count() - nodes.pe_count()},
-                          {"memory_bytes", std::llround(size.memory_bytes)},
-                          {"layers", layers}}));
+    json whole{{"model", trial.kind()},
+               {"units", size.units},
+               {"sites", size.sites},
+               {"connections", std::llround(size.connections)},
+               {"pes", nodes.pe_count()},
+               {"controllers", nodes.node_count() - nodes.pe_count()},
+               {"memory_bytes", std::llround(size.memory_bytes)},
+               {"layers", layers}};
+    if (program != nullptr) {
+      whole["nodes"] = listing;
+    }
+    return print(as_text(whole));
   }
   std::vector<fact> facts{{"model", trial.kind()}};
   constexpr std::size_t shown_max = 40;
@@ -40,6 +47,9 @@ void check_experiment(const file_request& file, const registry& types) {
   facts.push_back({"machine", describe(nodes)});
   facts.push_back({"memory", fmt::format("about {}, without data", byte_size(size.memory_bytes))});
   print(facts);
+  for (const std::string& line : listing) {
+    print(line + "\n");
+  }
 }
 
 }  // namespace ganglion::cli

@@ -49,6 +49,8 @@ struct sweep_request {
 void run_experiment(const file_request& file, const run_request& how, const registry& types);
 void apply_model(const apply_request& asked, const registry& types);
 void serve_as_worker(const worker_request& asked, const registry& types);
+/// `file` may have no name.
+void run_shell(const file_request& file, std::size_t threads, const registry& types);
 void check_experiment(const file_request& file, const registry& types);
 void describe_machine(const file_request& file, const machine_request& asked,
                       const registry& types);

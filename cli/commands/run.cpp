@@ -26,7 +26,7 @@ experiment_result run_to_result(experiment& trial, run_options options,
     failure.emplace(unsaved.what());
     return *unsaved.result;
   } catch (const interrupted& stop) {
-    if (!saving.file) {
+    if (!saving.file || dynamic_cast<const abandoned*>(&stop) != nullptr) {
       throw;
     }
     throw interrupted(
@@ -60,7 +60,11 @@ void run_experiment(const file_request& file, const run_request& how, const regi
     options.observers.push_back(&trace.emplace(*how.trace));
   }
   std::optional<progress_bar> bar;
-  if (isatty(STDERR_FILENO) != 0) {
+  text_printer printer;
+  const bool prints_itself = trial.driver().prints_its_result() && !file.as_json;
+  if (prints_itself) {
+    options.observers.push_back(&printer);
+  } else if (isatty(STDERR_FILENO) != 0) {
     options.observers.push_back(&bar.emplace());
   }
 
@@ -74,16 +78,18 @@ void run_experiment(const file_request& file, const run_request& how, const regi
   if (trace) {
     trace->close();
   }
+  std::FILE* const summary_stream = prints_itself ? stderr : stdout;
   // First, so that a full disk does not lose the figures too.
   if (file.as_json) {
     print(as_text(result_json(trial, result)));
   } else {
-    print(summarise(trial, result));
+    print(summarise(trial, result), summary_stream);
   }
   if (folder) {
     print_notes(save_results(*folder, std::filesystem::path(file.file).filename(), trial, result));
     if (!file.as_json) {
-      print({{"report", (std::filesystem::path(*how.out) / "report.html").string()}});
+      print({{"report", (std::filesystem::path(*how.out) / "report.html").string()}},
+            summary_stream);
     }
   }
   if (failure) {

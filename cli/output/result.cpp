@@ -121,7 +121,9 @@ std::vector<fact> summarise(const experiment& trial, const experiment_result& re
   facts.push_back(
       {"digest", in_hex(result.digest) +
                      (result.is_reproducible ? "" : " (the free clock does not replay)")});
-  std::ranges::transform(result.findings.results, std::back_inserter(facts), as_fact);
+  if (!trial.driver().prints_its_result()) {
+    std::ranges::transform(result.findings.results, std::back_inserter(facts), as_fact);
+  }
   return facts;
 }
 

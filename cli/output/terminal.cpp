@@ -10,13 +10,14 @@ void print(const std::string& text) {
   fmt::print("{}", text);
 }
 
-void print(const std::vector<fact>& facts) {
+void print(const std::vector<fact>& facts, std::FILE* stream) {
+  std::fflush(stdout);  // So that both streams keep their order in one file.
   std::size_t width = 18;
   for (const fact& line : facts) {
     width = std::max(width, line.name.size());
   }
   for (const fact& line : facts) {
-    fmt::print("{:{}}  {}\n", line.name, width, line.value);
+    fmt::print(stream, "{:{}}  {}\n", line.name, width, line.value);
   }
 }
 
@@ -35,6 +36,10 @@ void print_columns(const std::vector<std::vector<std::string>>& rows) {
     }
     fmt::print("{}\n", line.erase(line.find_last_not_of(' ') + 1));
   }
+}
+
+void text_printer::on_text(std::string_view line) {
+  fmt::print("{}\n", line);
 }
 
 void print_notes(const std::vector<std::string>& notes) {

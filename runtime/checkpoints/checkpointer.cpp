@@ -8,12 +8,18 @@
 
 namespace ganglion {
 
+void require_seeded_clock(const setting& settings, const timing& pace) {
+  if (pace.clock == clock_kind::free) {
+    settings.find("run")->find("clock")->refuse(
+        R"(the free clock has no moment between steps at which to stop or save; use "seeded")");
+  }
+}
+
 checkpointer::checkpointer(const checkpoint_options& options, const setting& settings,
                            model& driver, const timing& pace)
     : options_(&options), model_(&driver) {
-  if (pace.clock == clock_kind::free && (options.file || options.resume || options.stop_after)) {
-    settings.find("run")->find("clock")->refuse(
-        R"(the free clock has no moment between steps at which to stop or save; use "seeded")");
+  if (options.file || options.resume || options.stop_after) {
+    require_seeded_clock(settings, pace);
   }
   if (!options.file && !options.resume) {
     return;

@@ -5,6 +5,9 @@
 
 namespace ganglion {
 
+/// Throws `input_error` at the key, for a run that is to be paused.
+void require_seeded_clock(const setting& settings, const timing& pace);
+
 /// Takes a model through its run, and saves and resumes it as the options say.
 class checkpointer {
 public:

@@ -7,6 +7,7 @@ namespace ganglion {
 session::session(experiment& trial, run_options options,
                  const std::optional<std::filesystem::path>& saved)
     : trial_(&trial) {
+  require_seeded_clock(trial.settings(), trial.timing());
   const checkpoint_options resuming{.resume = saved};
   checkpointer keeper(resuming, trial.settings(), trial.driver(), trial.timing());
   net_ = std::make_unique<host>(trial.net(), trial.hardware(), *trial.types_, trial.seed(),
@@ -25,18 +26,20 @@ void session::advance(std::optional<std::uint64_t> steps) {
   } else {
     steps_ = net_->steps();
   }
-  if (trial_->timing().clock == clock_kind::seeded) {
-    // Leaving by an exception, the model does nothing more to the net or to itself.
-    const auto leave = [&](const bookmark& place) {
-      place_ = place;
-      throw reached_last_step("the run has paused");
-    };
-    net_->set_save_points({leave, 0, steps ? std::optional(steps_ + *steps) : std::nullopt});
-  }
+  // Leaving by an exception, the model does nothing more to the net or to itself.
+  const auto leave = [&](const bookmark& place) {
+    place_ = place;
+    throw reached_last_step("the run has paused");
+  };
+  net_->set_save_points({leave, 0, steps ? std::optional(steps_ + *steps) : std::nullopt});
   try {
     driver.run(*net_);
-  } catch (const interrupted&) {
-    // It is under way if it has left a bookmark.
+  } catch (const reached_last_step&) {
+    // It has left a bookmark.
+  } catch (...) {
+    has_failed_ = true;
+    net_->set_save_points({});
+    throw;
   }
   net_->set_save_points({});
   has_ended_ = !place_;
@@ -50,13 +53,16 @@ void session::note_change() {
 }
 
 experiment_result session::score() {
-  return trial_->take_result(*net_);
+  const snapshot before = net_->save();
+  experiment_result result = trial_->take_result(*net_);
+  net_->restore(before);
+  return result;
 }
 
 void session::save(const std::filesystem::path& file) {
   const checkpoint_options saving{.file = file};
   if (!place_ && !has_ended_) {
-    throw input_error("the run has not begun, so there is no place to resume it from");
+    throw input_error("the run has failed or not begun, so there is no place to resume it from");
   }
   checkpointer(saving, trial_->settings(), trial_->driver(), trial_->timing()).save(*net_, place_);
 }

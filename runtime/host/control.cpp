@@ -130,13 +130,18 @@ void clamp(host& net, layer_id layer, std::span<const std::uint32_t> members) {
   set_rows(net, layer, ":clamped", members, [](std::size_t) { return std::uint64_t{1}; });
 }
 
-void clamp(host& net, layer_id layer, std::span<const std::uint32_t> members,
-           std::string_view field, std::span<const float> values) {
+void set_field(host& net, layer_id layer, std::span<const std::uint32_t> members,
+               std::string_view field, std::span<const float> values) {
   if (values.size() != members.size()) {
-    throw input_error(fmt::format("clamp: {} for {}", counted(values.size(), "value"),
-                                  counted(members.size(), "unit")));
+    throw input_error(
+        fmt::format("{} for {}", counted(values.size(), "value"), counted(members.size(), "unit")));
   }
   set_rows(net, layer, field, members, [&](std::size_t index) { return values[index]; });
+}
+
+void clamp(host& net, layer_id layer, std::span<const std::uint32_t> members,
+           std::string_view field, std::span<const float> values) {
+  set_field(net, layer, members, field, values);
   clamp(net, layer, members);
 }
 

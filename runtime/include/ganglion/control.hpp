@@ -32,9 +32,13 @@ enum class until { steps, fixpoint };
 /// are settled.
 relaxation relax(host& net, plan step, std::uint64_t steps, until end);
 
+/// Sets a float field of these units to one of `values` for each, in every lane.
+void set_field(host& net, layer_id layer, std::span<const std::uint32_t> members,
+               std::string_view field, std::span<const float> values);
+
 /// Freezes these units. In its turn such a unit runs no process, and only posts its outputs again.
 void clamp(host& net, layer_id layer, std::span<const std::uint32_t> members);
-/// The same, once a float field has been set to one of `values` for each, in every lane.
+/// The same, after `set_field`.
 void clamp(host& net, layer_id layer, std::span<const std::uint32_t> members,
            std::string_view field, std::span<const float> values);
 void release(host& net, layer_id layer, std::span<const std::uint32_t> members);

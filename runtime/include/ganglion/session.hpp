@@ -9,7 +9,8 @@ namespace ganglion {
 class session {
 public:
   /// Builds the net, and runs nothing. With `saved`, the run stands where that checkpoint left it.
-  /// `trial` must outlive the session, and serves only one.
+  /// `trial` must outlive the session, and serves only one. Throws `input_error` for the free
+  /// clock.
   session(experiment& trial, run_options options,
           const std::optional<std::filesystem::path>& saved = {});
 
@@ -17,16 +18,17 @@ public:
   /// Whether the model's run has begun, and has yet to end.
   bool is_under_way() const { return place_.has_value(); }
   bool has_ended() const { return has_ended_; }
+  /// Whether `advance` has thrown.
+  bool has_failed() const { return has_failed_; }
   /// The step that the model's run has come to. Steps by hand do not count.
   std::uint64_t steps() const { return steps_; }
 
   /// Runs the model until `steps` more are done, or to its end. It returns early, with the run
-  /// still under way, if it is asked to stop. Under the free clock it takes no `steps`, and cannot
-  /// go on.
+  /// still under way, if it is asked to stop. Requires that the run has neither ended nor failed.
   void advance(std::optional<std::uint64_t> steps = {});
   /// Says that the net was changed by hand, so that its earlier states prove no cycle.
   void note_change();
-  /// Scores the net. Requires `has_ended`.
+  /// Scores the net, and leaves it as it was. Requires `has_ended`, and works once.
   experiment_result score();
   /// Writes a checkpoint, which `experiment::run` can resume too.
   void save(const std::filesystem::path& file);
@@ -36,6 +38,7 @@ private:
   std::unique_ptr<host> net_;
   std::optional<bookmark> place_;
   bool has_ended_ = false;
+  bool has_failed_ = false;
   std::uint64_t steps_ = 0;
 };
 

@@ -22,4 +22,10 @@ public:
   using std::runtime_error::runtime_error;
 };
 
+/// One that had to break a step off for that, so nothing was saved and its host is spent.
+class abandoned : public interrupted {
+public:
+  using interrupted::interrupted;
+};
+
 }  // namespace ganglion

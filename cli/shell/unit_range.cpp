@@ -1,0 +1,66 @@
+#include "shell/unit_range.hpp"
+
+#include <fmt/core.h>
+
+#include <ganglion/wording.hpp>
+
+#include "shell/arguments.hpp"
+
+namespace ganglion::cli {
+
+namespace {
+
+unit_ref unit_with_id(const network& net, std::uint64_t id) {
+  std::uint64_t first = 0;
+  for (std::size_t index = 0; index < net.layers().size(); ++index) {
+    const layer& each = net.layers()[index];
+    const auto added =
+        std::ranges::find(each.added, id, [](const added_unit& unit) { return index_of(unit.id); });
+    if (added != each.added.end() || (id >= first && id - first < each.original_size())) {
+      const std::size_t member = added != each.added.end()
+                                     ? each.original_size() + (added - each.added.begin())
+                                     : id - first;
+      return {id_at<layer_id>(index), static_cast<std::uint32_t>(member)};
+    }
+    first += each.original_size();
+  }
+  throw input_error(fmt::format("no unit has the id {}", id));
+}
+
+unit_range between(const network& net, layer_id id, std::uint64_t first, std::uint64_t end) {
+  const layer& whole = net.at(id);
+  unit_range found{id, whole.members()};
+  std::erase_if(found.members,
+                [&](std::uint32_t member) { return member < first || member >= end; });
+  if (end > whole.size || found.members.empty()) {
+    throw input_error(fmt::format("layer {} has no such units; it has had {}, numbered from 0",
+                                  excerpt(whole.name), with_commas(whole.size)));
+  }
+  return found;
+}
+
+}  // namespace
+
+unit_range find_units(const network& net, const std::string& text) {
+  const bool is_a_name = std::ranges::count(net.layers(), text, &layer::name) > 0;
+  if (!is_a_name && text.find_first_not_of("0123456789") == std::string::npos) {
+    const unit_ref unit = unit_with_id(net, read_count(text, "a unit's id"));
+    return between(net, unit.layer, unit.member, unit.member + 1);
+  }
+  const std::size_t bracket = text.ends_with(']') ? text.find('[') : std::string::npos;
+  const layer_id id = net.layer_named(text.substr(0, bracket));
+  if (bracket == std::string::npos) {
+    return {id, net.at(id).members(), true};
+  }
+  const std::string inside = text.substr(bracket + 1, text.size() - bracket - 2);
+  const auto bound = [](const std::string& digits, std::uint64_t fallback) {
+    return digits.empty() ? fallback : read_count(digits, "a unit's number within its layer");
+  };
+  const std::size_t colon = inside.find(':');
+  const std::uint64_t first = bound(inside.substr(0, colon), 0);
+  return between(
+      net, id, first,
+      colon == std::string::npos ? first + 1 : bound(inside.substr(colon + 1), net.at(id).size));
+}
+
+}  // namespace ganglion::cli

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <atomic>
+#include <future>
+
+#include <ganglion/nil.hpp>
+#include <ganglion/session.hpp>
+
+#include "input/experiment_file.hpp"
+#include "output/terminal.hpp"
+#include "shell/view.hpp"
+
+namespace ganglion::cli {
+
+/// An experiment or a program that the shell has loaded, and the ways to take it further.
+class workbench {
+public:
+  /// Takes an experiment up to its first step. A NIL program does not begin. With `saved`, either
+  /// stands where that checkpoint left it. `types` must outlive the workbench.
+  workbench(const file_request& file, const registry& types, run_options options,
+            const std::optional<std::filesystem::path>& saved = {});
+  workbench(const workbench&) = delete;
+  workbench& operator=(const workbench&) = delete;
+  ~workbench();
+
+  const file_request& file() const { return file_; }
+  host& net() { return session_->net(); }
+  cli::view& view() { return *view_; }
+  /// Null for an experiment of another model.
+  nil_program* program() const { return program_; }
+  void note_change() { session_->note_change(); }
+
+  /// Says where the run stands.
+  void print_place();
+  /// The model's run, to its end if no `steps` are given.
+  void run(std::optional<std::uint64_t> steps);
+  /// The model's run if it is under way, and else the net by itself.
+  void step(std::uint64_t steps);
+  void micro_step(std::uint64_t units);
+  void to_fixpoint(std::uint64_t steps_max);
+  void save(const std::filesystem::path& file);
+
+  /// Goes on with the model's run in another thread. Nothing else may be called before `halt`.
+  void go();
+  /// Brings that to a pause, and returns whether there is more of it to run. Throws what it threw.
+  bool halt();
+
+private:
+  plan step_by_hand();
+  void require_more() const;
+  void print_result_if_ended();
+
+  file_request file_;
+  experiment trial_;
+  nil_program* program_;
+  text_printer printer_;
+  std::atomic<bool> is_halted_ = false;
+  std::optional<session> session_;
+  std::unique_ptr<cli::view> view_;
+  std::future<void> going_;
+};
+
+}  // namespace ganglion::cli

@@ -1,0 +1,109 @@
+#include "nil/compiler/statement_compiler.hpp"
+
+#include <ganglion/wording.hpp>
+
+namespace ganglion::nil {
+
+void statement_compiler::statements() {
+  while (try_statement()) {
+  }
+}
+
+bool statement_compiler::try_statement() {
+  if (try_other_statement() || tokens().accept(";")) {
+    return true;
+  }
+  if (tokens().accept("if")) {
+    choice();
+  } else if (tokens().accept("do")) {
+    repetition();
+  } else if (tokens().accept("skip")) {
+    end_statement();
+  } else if (tokens().peek().what == token::kind::name) {
+    assignment();
+  } else {
+    return false;
+  }
+  return true;
+}
+
+// The last of a block, or of a line at the shell, needs no semicolon.
+void statement_compiler::end_statement() {
+  const token& next = tokens().peek();
+  if (!tokens().is_at_end() && !next.is("}") && !next.is("fi") && !next.is("od") &&
+      !next.is("end") && !next.is("->")) {
+    tokens().expect(";");
+  }
+}
+
+const variable& statement_compiler::target() {
+  const token& name = tokens().peek();
+  const variable& changed = address();
+  if (changed.role == role::input || changed.role == role::dimension) {
+    tokens().refuse(
+        name, excerpt(name.spelling) +
+                  (changed.role == role::input ? " is an input" : " is the length of a vector") +
+                  ", so it cannot be assigned; use another variable");
+  }
+  if (changed.role == role::output) {
+    assigned_outputs_.insert(changed.first);
+  }
+  return changed;
+}
+
+void statement_compiler::emit_store(const variable& changed) {
+  emit(op::store_at, changed.role == role::output ? names().assigned_distance : 0);
+}
+
+void statement_compiler::assignment() {
+  const variable& changed = target();
+  tokens().expect(":=");
+  expression_as(changed.type);
+  emit_store(changed);
+  end_statement();
+}
+
+std::size_t statement_compiler::condition() {
+  const token& first = tokens().peek();
+  if (expression() == type::text) {
+    tokens().refuse(first, "a string is no condition");
+  }
+  tokens().expect("->");
+  return emit(op::jump_if_zero);
+}
+
+void statement_compiler::choice() {
+  const token_reader::level deeper(tokens());
+  std::vector<std::size_t> to_end;
+  for (bool has_condition = true; has_condition;) {
+    const std::size_t to_next = condition();
+    statements();
+    to_end.push_back(emit(op::jump));
+    land(to_next);
+    if (!tokens().accept("->")) {
+      break;
+    }
+    tokens().expect("->");
+    has_condition = tokens().peek().is("(");
+    if (!has_condition) {
+      statements();
+    }
+  }
+  tokens().expect("fi");
+  for (const std::size_t jump : to_end) {
+    land(jump);
+  }
+}
+
+void statement_compiler::repetition() {
+  const token_reader::level deeper(tokens());
+  const token& word = tokens().last();
+  const std::uint32_t start = here();
+  const std::size_t exit = condition();
+  statements();
+  tokens().expect("od");
+  emit_at(word, op::loop, start);
+  land(exit);
+}
+
+}  // namespace ganglion::nil

@@ -1,0 +1,91 @@
+#include "nil/host/data_files.hpp"
+
+#include <fmt/core.h>
+
+#include <ganglion/error.hpp>
+#include <ganglion/wording.hpp>
+
+#include "data/input_file.hpp"
+#include "data/numbers.hpp"
+#include "data/text.hpp"
+#include "nil/code/interpreter.hpp"
+
+namespace ganglion::nil {
+
+namespace {
+
+constexpr auto separators = " \t\r\n,;";
+
+}  // namespace
+
+data_files::open_file& data_files::ready(const std::string& name) {
+  open_file& file = files_[name];
+  if (!file.text) {
+    try {
+      input_file bytes(path_of(name));
+      file.text = decode(bytes.read_rest(), "UTF-8", bytes.name());
+    } catch (const input_error& error) {
+      throw fault{error.what()};
+    }
+  }
+  file.next = std::min(file.text->find_first_not_of(separators, file.next), file.text->size());
+  return file;
+}
+
+bool data_files::is_at_end(const std::string& name) {
+  const open_file& file = ready(name);
+  return file.next == file.text->size();
+}
+
+data_files::open_file& data_files::not_ended(const std::string& name) {
+  if (is_at_end(name)) {
+    throw fault{excerpt(name) + " has no more to read; eof tells that beforehand"};
+  }
+  return files_[name];
+}
+
+std::string data_files::word(const std::string& name) {
+  open_file& file = not_ended(name);
+  const std::string& text = *file.text;
+  const bool is_quoted = text[file.next] == '"';
+  const std::size_t first = file.next + (is_quoted ? 1 : 0);
+  const std::size_t end =
+      std::min(text.find_first_of(is_quoted ? "\"" : separators, first), text.size());
+  file.next = end + (is_quoted ? 1 : 0);
+  return text.substr(first, end - first);
+}
+
+double data_files::number(const std::string& name, bool is_whole) {
+  const open_file& file = not_ended(name);
+  const std::size_t start = file.next;
+  const std::string text = word(name);
+  const auto value = parse_number(text);
+  if (!value || !std::isfinite(static_cast<float>(*value)) ||
+      (is_whole && *value != std::floor(*value))) {
+    throw fault{fmt::format("{}:{}: {} is no {}", name,
+                            source{name, *file.text}.line_number(static_cast<offset>(start)),
+                            excerpt(text), is_whole ? "int" : "real")};
+  }
+  return is_whole ? *value : static_cast<float>(*value);
+}
+
+unsigned char data_files::character(const std::string& name) {
+  open_file& file = not_ended(name);
+  return (*file.text)[file.next++];
+}
+
+void data_files::remember(memo& notes) {
+  std::vector<std::string> names;
+  std::vector<std::size_t> places;
+  for (const auto& [name, file] : files_) {
+    names.push_back(name);
+    places.push_back(file.next);
+  }
+  notes("nil.files", names);
+  notes("nil.file_places", places);
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    files_[names[index]].next = places.at(index);
+  }
+}
+
+}  // namespace ganglion::nil
