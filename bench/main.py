@@ -4,7 +4,7 @@ import sys
 import tempfile
 
 import numpy as np
-from measuring import ROOT, Bench, measure, race
+from measuring import PEERS, ROOT, Bench, measure, race
 from processes import process_memory, second_host
 from timing_nets import timing_nets
 
@@ -94,14 +94,19 @@ def million_units(bench):
     return race(ours, bench.c_peer("random_net.c", "-fopenmp"))
 
 
+def nil_xor(bench):
+    return race([ROOT / "build/ganglion", "run", ROOT / "examples/nil/xor.nil", "--json"],
+                [sys.executable, PEERS / "plain_xor.py"])
+
+
 def free_clock(_):
     seconds = measure([ROOT / "build/bench/uneven_pes"]).printed
     lockstep = seconds.pop("synchronous")
     return "times the synchronous speed: " + ", ".join(f"{lockstep / time:.2f} with {name}" for name, time in seconds.items())
 
 
-BENCHMARKS = {f.__name__: f for f in (large_map, fashion_map, backprop, hopfield, bam, million_units, large_machine,
-                                      free_clock, timing_nets, process_memory, second_host)}
+BENCHMARKS = {f.__name__: f for f in (large_map, fashion_map, backprop, hopfield, bam, million_units, nil_xor,
+                                      large_machine, free_clock, timing_nets, process_memory, second_host)}
 
 if __name__ == "__main__":
     names = sys.argv[1:] or BENCHMARKS

@@ -121,7 +121,8 @@ void net_text::show_connections(projection_id id, std::uint32_t member) const {
   std::string text = fmt::format("    from {}, {}", name_of(net_->net().at(id).source),
                                  counted(sources.size(), "weight"));
   for (std::size_t index = 0; index < std::min(sources.size(), connections_shown_max); ++index) {
-    const std::string cell = fmt::format("{:>8} {:.6g}", fmt::format("[{}]", sources[index]), weights[index]);
+    const std::string cell =
+        fmt::format("{:>8} {:.6g}", fmt::format("[{}]", sources[index]), weights[index]);
     const std::size_t column = index % connections_in_a_line;
     text += column == 0 ? "\n" : "";
     text.resize(std::max(text.size(), text.rfind('\n') + 5 + column * connection_width), ' ');

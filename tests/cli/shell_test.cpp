@@ -24,27 +24,38 @@ std::string chain() {
 }
 
 TEST_CASE("a run that the shell takes in parts and saves ends with the digest of a whole one") {
-  for (const std::string name : {"fruit-classifier.toml", "repair.toml", "xor-memory.toml --set model.iterations=3"}) {
+  for (const std::string name :
+       {"fruit-classifier.toml", "repair.toml", "xor-memory.toml --set model.iterations=3"}) {
     INFO(name);
     const std::string file = "$examples/" + name;
     const std::string digest = shell("ganglion run --json " + file).json()["digest"];
-    check_holds(said_by(file, "step\nsave part.ckpt\nshow\ngo\nshow 0\nstop\nload part.ckpt\nrun\nsave end.ckpt\n"),
-                {"paused after step 1\n", digest});
+    check_holds(
+        said_by(
+            file,
+            "step\nsave part.ckpt\nshow\ngo\nshow 0\nstop\nload part.ckpt\nrun\nsave end.ckpt\n"),
+        {"paused after step 1\n", digest});
     for (const std::string saved : {"part", "end"}) {
-      CHECK(shell("ganglion run --json --resume " + saved + ".ckpt " + file).json()["digest"] == digest);
+      CHECK(shell("ganglion run --json --resume " + saved + ".ckpt " + file).json()["digest"] ==
+            digest);
     }
   }
 }
 
 TEST_CASE("the shell shows and changes the units of an experiment") {
-  const auto after = [](const std::string& commands) { return said_by(chain(), commands + "\nshow unit \"the out\"[1]\n"); };
-  check_holds(after("step"), {"the out[1]", "1 update", "y                 42", "site in           sum = 42", "[0] 2", "[1] 4"});
+  const auto after = [](const std::string& commands) {
+    return said_by(chain(), commands + "\nshow unit \"the out\"[1]\n");
+  };
+  check_holds(after("step"), {"the out[1]", "1 update", "y                 42",
+                              "site in           sum = 42", "[0] 2", "[1] 4"});
   check_holds(after("micro-step 3"), {"0 updates"});
   check_holds(after("micro-step 4"), {"1 update"});
-  check_holds(after("set in[1] 0\nset 3 threshold 0.5\nto fixpoint"), {"a fixpoint after 2 steps", "y                 1.5"});
+  check_holds(after("set in[1] 0\nset 3 threshold 0.5\nto fixpoint"),
+              {"a fixpoint after 2 steps", "y                 1.5"});
   check_holds(after("clamp 3 7\nrun"), {"clamped", "y                 7", "the run has ended"});
-  check_holds(after("clamp \"the out\" 7\nrelease 2\nrelease 3\nrun\nstep"), {"4 updates in 1 step", "y                 42"});
-  check_holds(after("connect in[0] 3 -5\ndisconnect in[1:] 3\nstep"), {"y                 -5", "[0] -5"});
+  check_holds(after("clamp \"the out\" 7\nrelease 2\nrelease 3\nrun\nstep"),
+              {"4 updates in 1 step", "y                 42"});
+  check_holds(after("connect in[0] 3 -5\ndisconnect in[1:] 3\nstep"),
+              {"y                 -5", "[0] -5"});
   check_holds(after("step\nreset"), {"y                 0\n"});
   CHECK(after("shake 0") == after("# nothing"));
   CHECK(after("shake") != after(""));
@@ -57,21 +68,32 @@ TEST_CASE("the shell steers a NIL program and takes its statements") {
   const std::string file = "$examples/nil/dynamic.nil";
   const std::string feed = "set given[1] 1\ninput given[2] = 2;\n";
   check_holds(said_by(file, "run 1\nshow nde[5]\noutput \"z is \", z\nrun\n"),
-              {"paused after step 1", "y = 10.000000 (total)", "z is 0.000000", "after 3 edits: 7.000000", "has ended"});
+              {"paused after step 1", "y = 10.000000 (total)", "z is 10.000000",
+               "after 3 edits: 7.000000", "has ended"});
   check_holds(said_by(file, feed + "micro-step\nshow 3\nto fixpoint\ndraw sum\nshow"),
-              {"x = 1.000000 (first[1], fresh), 0.000000 (first[2])", "no guard is ready", "····██", "nde[5]  sum("});
-  check_holds(said_by(file, "connect given[1] nde[5].x\ndisconnect first[2] 4\n" + feed + "step\noutput total"),
+              {"x = 1.000000 (first[1], fresh), 0.000000 (first[2])", "no guard is ready", "····██",
+               "nde[5]  sum("});
+  check_holds(said_by(file, "connect given[1] nde[5].x\ndisconnect first[2] 4\n" + feed +
+                                "step\noutput total"),
               {"5 updates", "5.000000"});
-  check_holds(said_by(file, "clamp sum\n" + feed + "step\nrelease sum\nsave net.ckpt\nreset\nstep\noutput \"a\", total\n"
-                            "load net.ckpt\nstep\noutput \"b\", total\nshake 0.5\nstep"),
-              {"2 updates", "0 updates", "a0.000000", "3 updates", "b6.000000", "5 updates"});
+  check_holds(
+      said_by(file, "clamp sum\n" + feed +
+                        "step\nrelease sum\nsave net.ckpt\nreset\nstep\noutput \"a\", total\n"
+                        "load net.ckpt\nstep\noutput \"b\", total\nshake 0.5\nstep"),
+      {"2 updates", "0 updates", "a0.000000", "3 updates", "b6.000000", "5 updates"});
 }
 
 TEST_CASE("a script ends at its first wrong command and names the line") {
   const std::vector<std::pair<std::string, std::string>> cases{
-      {"setp", "did you mean"}, {"show inn", "did you mean 'in'?"}, {"set in[2] 1", "no such units"},
-      {"set in y one", "expected a number"}, {"step -1", "a number of steps"}, {"draw in y 0 0", "too many"},
-      {"connect 3 0", "no site"}, {"load none.toml", "cannot read"}, {"save chain.toml", "something else"}};
+      {"setp", "did you mean"},
+      {"show inn", "did you mean 'in'?"},
+      {"set in[2] 1", "no such units"},
+      {"set in y one", "expected a number"},
+      {"step -1", "a number of steps"},
+      {"draw in y 0 0", "too many"},
+      {"connect 3 0", "no site"},
+      {"load none.toml", "cannot read"},
+      {"save chain.toml", "something else"}};
   for (const auto& [command, wanted] : cases) {
     const finished_program done = follow(chain(), "\n" + command + "\nhelp\n");
     CHECK(done.status == 2);
@@ -89,7 +111,8 @@ TEST_CASE("on a terminal the shell edits lines and keeps a history and outlives 
     prompts() { until [ $(grep -c 'ganglion>' typescript) -ge $1 ]; do sleep 0.02; done; }
     : >typescript
     { prompts 1; printf 'stpe\r'; prompts 2; printf '\033[A\024\r'; prompts 3; printf 'quit\r'; } |
-      HOME=$PWD TERM=xterm script -qefc "ganglion shell )" + chain() + R"(" typescript)");
+      HOME=$PWD TERM=xterm script -qefc "ganglion shell )" +
+                                      chain() + R"(" typescript)");
   CHECK(done.status == 0);
   check_holds(done.out, {"there is no command 'stpe'", "paused after step 1"});
   check_holds(read_file(scratch_path(".ganglion_history")), {"stpe\nstep\nquit\n"});
@@ -97,9 +120,13 @@ TEST_CASE("on a terminal the shell edits lines and keeps a history and outlives 
 
 TEST_CASE("run prints a NIL program's lines alone and check lists its nodes") {
   const std::string file = " $examples/nil/dynamic.nil";
-  CHECK(shell("ganglion run" + file).out == "after 0 edits: 10.000000\nafter 1 edits: 7.000000\nafter 2 edits: 9.000000\nafter 3 edits: 7.000000\n");
-  CHECK(shell("ganglion run --json --processes 2" + file).json()["results"]["output"][2] == "after 2 edits: 9.000000");
-  check_holds(shell("ganglion check" + file).out, {"nde[3]  sum([first[1], first[2]]) -> ([second[1]])"});
+  CHECK(shell("ganglion run" + file).out ==
+        "after 0 edits: 10.000000\nafter 1 edits: 7.000000\nafter 2 edits: 9.000000\nafter 3 "
+        "edits: 7.000000\n");
+  CHECK(shell("ganglion run --json --processes 2" + file).json()["results"]["output"][2] ==
+        "after 2 edits: 9.000000");
+  check_holds(shell("ganglion check" + file).out,
+              {"nde[3]  sum([first[1], first[2]]) -> ([second[1]])"});
 }
 
 }  // namespace

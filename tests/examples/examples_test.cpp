@@ -31,6 +31,7 @@ const std::map<std::string, transcript> transcripts{
     {"repair", {"", "764c69698d5bf3b0", {{"restored", 0.9}, {"state", "fixpoint"}}}},
     {"retina", {"", "dade4294a52b1304", {{"settled_after", 3}}}},
     {"slots", {"", "87d1894f0bd00765", {{"converged", true}}}},
+    {"tiring", {"", "c94b5b9b943f478e", {{"state", "moving"}}}},
     {"topologies", {"", "1ba4895f0e1713db", {}}},
     {"xor", {"", "f67d00595848453c", {}}},
     {"xor-memory", {"", "1f16243ca9ffeb7d", {{"iterations", 443}, {"restored", 1.0}}}},

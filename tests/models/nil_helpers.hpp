@@ -14,11 +14,13 @@ inline std::string nil_experiment(const std::string& network, const std::string&
   return "model = { kind = 'nil', program = 'test.nil' }";
 }
 
-inline lines printed_by(const std::string& network, const std::string& commands, const overrides& changes = {}) {
+inline lines printed_by(const std::string& network, const std::string& commands,
+                        const overrides& changes = {}) {
   return run(nil_experiment(network, commands), changes).result<lines>("output");
 }
 
-inline std::string failure_of(const std::string& network, const std::string& commands, const overrides& changes = {}) {
+inline std::string failure_of(const std::string& network, const std::string& commands,
+                              const overrides& changes = {}) {
   return message_of<run_error>([&] { printed_by(network, commands, changes); });
 }
 

@@ -72,12 +72,16 @@ std::size_t statement_compiler::condition() {
   return emit(op::jump_if_zero);
 }
 
-void statement_compiler::choice() {
+void statement_compiler::inner_statements() {
   const token_reader::level deeper(tokens());
+  statements();
+}
+
+void statement_compiler::choice() {
   std::vector<std::size_t> to_end;
   for (bool has_condition = true; has_condition;) {
     const std::size_t to_next = condition();
-    statements();
+    inner_statements();
     to_end.push_back(emit(op::jump));
     land(to_next);
     if (!tokens().accept("->")) {
@@ -86,7 +90,7 @@ void statement_compiler::choice() {
     tokens().expect("->");
     has_condition = tokens().peek().is("(");
     if (!has_condition) {
-      statements();
+      inner_statements();
     }
   }
   tokens().expect("fi");
@@ -96,11 +100,10 @@ void statement_compiler::choice() {
 }
 
 void statement_compiler::repetition() {
-  const token_reader::level deeper(tokens());
   const token& word = tokens().last();
   const std::uint32_t start = here();
   const std::size_t exit = condition();
-  statements();
+  inner_statements();
   tokens().expect("od");
   emit_at(word, op::loop, start);
   land(exit);

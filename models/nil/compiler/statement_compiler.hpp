@@ -29,6 +29,7 @@ private:
   void assignment();
   /// Returns the jump that is taken if it does not hold.
   std::size_t condition();
+  void inner_statements();
   void choice();
   void repetition();
 
