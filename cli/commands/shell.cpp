@@ -3,6 +3,7 @@
 
 #include <csignal>
 #include <iostream>
+#include <utility>
 
 #include "commands/commands.hpp"
 #include "commands/stop_signals.hpp"
@@ -36,12 +37,28 @@ void converse(command_shell& shell) {
   }
 }
 
+/// Takes LF, CR LF and CR as a line's end. It reads no further, since a program may be writing the
+/// script as it sees the answers.
+bool read_line(std::string& line, bool& follows_return) {
+  line.clear();
+  for (char next = 0; std::cin.get(next);) {
+    const bool is_second_half = std::exchange(follows_return, next == '\r') && next == '\n';
+    if (next != '\r' && next != '\n') {
+      line += next;
+    } else if (!is_second_half) {
+      return true;
+    }
+  }
+  return !line.empty();
+}
+
 /// The first command that fails ends it, since the later ones would act on another net than was
 /// meant.
 void follow_script(command_shell& shell, const std::function<bool()>& is_interrupted) {
   std::string line;
-  for (std::size_t number = 1; std::getline(std::cin, line); ++number) {
-    line.erase(line.find_last_not_of(" \t\r") + 1);
+  bool follows_return = false;
+  for (std::size_t number = 1; read_line(line, follows_return); ++number) {
+    line.erase(line.find_last_not_of(" \t") + 1);
     line.erase(0, number == 1 && line.starts_with("\uFEFF") ? 3 : 0);
     try {
       if (!shell.obey(line)) {

@@ -170,8 +170,10 @@ void command_shell::carry_out(const std::string& line) {
   std::string name = words.word("a command");
   name = name == "exit" ? "quit" : name;
   const auto found = std::ranges::find(commands(), name, &command::name);
-  const bool is_statement = found == commands().end() || line.find(';') != std::string::npos ||
-                            words.peek().starts_with(":=");
+  const bool may_be_statement =
+      words.left() > 0 || name == "run_net" || name.find(":=") != std::string::npos;
+  const bool is_statement = (found == commands().end() && may_be_statement) ||
+                            line.find(';') != std::string::npos || words.peek().starts_with(":=");
   if (is_statement && bench_ && bench_->program() != nullptr) {
     return run_statements(bench_->net(), *bench_->program(), line);
   }

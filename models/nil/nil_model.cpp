@@ -114,6 +114,9 @@ public:
   }
 
   void shake(host& net, float temperature) override {
+    if (temperature < 0) {
+      throw input_error("a temperature cannot be negative");
+    }
     directing(net);
     const randomness random(seed_, "nil shake");
     for (std::uint32_t index = 0; index < nodes_->list().links().size(); ++index) {

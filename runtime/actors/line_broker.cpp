@@ -86,7 +86,7 @@ void line_broker::add_line(handle connection) {
   handles_[id] = connection;
   configure_read(connection, caf::io::receive_policy::at_most(read_bytes));
   if (!std::exchange(is_beating_, true)) {
-    delayed_send(this, beat_time, caf::tick_atom::value);
+    plan_beat();
   }
 }
 
@@ -191,6 +191,15 @@ bool line_broker::has_open_line() const {
   return std::ranges::any_of(lines_, [](const auto& entry) { return entry.second.is_open; });
 }
 
+// A beat may arrive after the broker has quit. If it named the broker as its sender, the two would
+// keep each other alive. CAF's `delayed_anon_send` does name it.
+void line_broker::plan_beat() {
+  caf::actor_clock& clock = system().clock();
+  clock.schedule_message(
+      clock.now() + beat_time, caf::strong_actor_ptr(ctrl()),
+      caf::make_mailbox_element(nullptr, caf::make_message_id(), {}, caf::tick_atom::value));
+}
+
 // Beats are counted, and not seconds, so a process that was itself stopped blames nobody.
 void line_broker::beat() {
   std::vector<handle> silent;
@@ -210,7 +219,7 @@ void line_broker::beat() {
   }
   is_beating_ = !lines_.empty();
   if (is_beating_) {
-    delayed_send(this, beat_time, caf::tick_atom::value);
+    plan_beat();
   }
 }
 

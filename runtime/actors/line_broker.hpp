@@ -40,6 +40,7 @@ private:
   bool take_message(handle connection, line& from);
   bool take_greeting(handle connection, line& from, std::string greeting);
   void end_line(handle connection, line_end cause);
+  void plan_beat();
   void beat();
   bool has_open_line() const;
 

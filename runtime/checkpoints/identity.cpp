@@ -54,9 +54,10 @@ private:
     const auto describe = [](const setting* value) {
       return value != nullptr ? value->describe() : "not given";
     };
+    const setting& either = now != nullptr ? *now : *was;
     throw input_error(fmt::format("it is of another experiment: {} was {} there, and is {} here",
-                                  (now != nullptr ? now : was)->origin().key, describe(was),
-                                  describe(now)));
+                                  either.origin().key.empty() ? either.name() : either.origin().key,
+                                  describe(was), describe(now)));
   }
 
   bool compares_contents_;

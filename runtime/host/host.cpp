@@ -276,6 +276,7 @@ std::vector<float> host::weights_of(projection_id id, std::uint32_t member) {
   const blueprint& plans = self_->live.plans();
   const std::vector<connection> row = connections_of(plans, id, member);
   std::vector<float> weights;
+  weights.reserve(row.size());
   for (const connection& one : row) {
     weights.push_back(plans.wiring(id).weight(member, one));
   }

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "helpers/program.hpp"
 
 namespace ganglion::test::shell_test {
@@ -35,8 +37,8 @@ TEST_CASE("a run that the shell takes in parts and saves ends with the digest of
             "step\nsave part.ckpt\nshow\ngo\nshow 0\nstop\nload part.ckpt\nrun\nsave end.ckpt\n"),
         {"paused after step 1\n", digest});
     for (const std::string saved : {"part", "end"}) {
-      CHECK(shell("ganglion run --json --resume " + saved + ".ckpt " + file).json()["digest"] ==
-            digest);
+      CHECK(shell(fmt::format("ganglion run --json --resume {}.ckpt {}", saved, file))
+                .json()["digest"] == digest);
     }
   }
 }
@@ -59,6 +61,7 @@ TEST_CASE("the shell shows and changes the units of an experiment") {
   check_holds(after("step\nreset"), {"y                 0\n"});
   CHECK(after("shake 0") == after("# nothing"));
   CHECK(after("shake") != after(""));
+  CHECK(after("# old line ends\rstep\rstep") == after("step\nstep"));
   check_holds(said_by(chain(), "step\r\nshow\r\nshow layer in\r\ndraw in\r\nquit\r\nnonsense"),
               {"the out  linear  2      in.y", "1 to 10, mean 5.5", "··██\n·· 1 to ██ 10"});
   check_holds(shell("cd $examples; ganglion shell <repair.script").out, {"a fixpoint after"});

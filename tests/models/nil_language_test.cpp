@@ -105,6 +105,9 @@ TEST_CASE("read takes ints and reals and characters and strings from where it st
       lines{"31.500000-20.000000xtwo words10"});
   check_holds(failure_of(one_node, start + "read file, 1, r, r;"),
               {"other.txt:2", "'oops' is no real"});
+  write_file("commas.csv", "1;2\n3,5;4\n");
+  check_holds(failure_of(one_node, R"(real r[4]; read "commas.csv", 1, r;)"),
+              {"commas.csv:2", "decimal comma"});
   check_holds(failure_of(one_node, start + "read data.txt, 0, n;"), {"no more to read"});
   check_holds(failure_of(one_node, R"(int n; read "none", 0, n;)"), {"test.nil:4:", "cannot open"});
 }
@@ -160,6 +163,11 @@ TEST_CASE("what goes wrong in a run is an error at its place") {
   check_holds(failure_of(one_node, "ldconst nde[1].x[1] = 1;"), {"no weight"});
   check_holds(failure_of(one_node, "rmv nde[1];"), {"last node"});
   check_holds(failure_of(one_node, "delete a(nde[1]);"), {"a(,nde[1])"});
+  for (const std::string process : {"x => { y[1] := x[n + 1]; }", "x[1..3] => { skip; }"}) {
+    check_holds(failure_of("f([a, b]) -> (c) fun f(x[n]) -> (y[1]) { " + process + " }",
+                           "input a = 1, b = 1; run_net;"),
+                {"x[1..2]"});
+  }
   for (const std::string grain : {"pe", "unit"}) {
     check_holds(failure_of("sum(a) -> (b) f(b) -> (c)\nfun f(x[n]) -> (y[n]) real y[2]; { x => { "
                            "y[n + 2] := 1; } }",

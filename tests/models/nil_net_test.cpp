@@ -151,6 +151,11 @@ TEST_CASE("a deadlock names the link and what the guards lack") {
          "node 2 (delta) lacks c for x, recall, or c, wanted for x, target",
          "node 1 (sum) lacks b for x"});
   }
+  check_holds(failure_of("relay(a) -> (a) sum([a, q]) -> (c)", "real z; input a = 1; get z = c;"),
+              {"deadlock", "lacks q for x"});
+  CHECK(printed_by("count(a) -> (a, b) sum(b) -> (c) fun count(x[1]) -> (y[1], done[1])"
+                   "{ x => { y[1] := x[1] + 1; if (x[1] = 300) -> done[1] := 7; fi } }",
+                   "int k; input a = 0; get k = c; output k;") == lines{"7"});
   check_holds(failure_of(network, "real z; get z = uot;"), {"no node writes uot"});
   check_holds(failure_of(network, "real z; stop; get z = out;"), {"deadlock", "stopped"});
 }

@@ -18,6 +18,7 @@ enum class op : std::uint8_t {
   duplicate,
   load,     ///< Cell a.
   element,  ///< From an index to its address, in the array of b cells at a.
+  confine,  ///< Takes a length, and requires the index below it to lie within that.
   flatten,  ///< From row, column, rows and columns to an index.
   load_at,
   store_at,  ///< Takes an address and a value. Unless a is 0, it also sets the cell a further on

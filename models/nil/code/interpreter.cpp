@@ -35,11 +35,20 @@ std::string_view name_at(const code& whole, offset place) {
   return rest.substr(0, rest.find_first_of("[,; \t\r\n"));
 }
 
-void find_element(const code& whole, const instruction& next, double& index) {
-  if (index < 1 || index > next.b) {
+void require_within(const code& whole, const instruction& next, double index, double length) {
+  if (index < 1 || index > length) {
     throw fault{fmt::format("the index {} lies outside {}[1..{}]", index,
-                            name_at(whole, next.place), next.b)};
+                            name_at(whole, next.place), length)};
   }
+}
+
+void confine(const code& whole, const instruction& next, operands& stack) {
+  const double length = stack.pop();
+  require_within(whole, next, stack.top(), length);
+}
+
+void find_element(const code& whole, const instruction& next, double& index) {
+  require_within(whole, next, index, next.b);
   index += next.a - 1.0;
 }
 
@@ -136,6 +145,9 @@ void interpret(const code& whole, std::size_t start, std::span<double> memory, o
           break;
         case op::element:
           find_element(whole, *next, stack.top());
+          break;
+        case op::confine:
+          confine(whole, *next, stack);
           break;
         case op::flatten:
           flatten(whole, *next, stack);

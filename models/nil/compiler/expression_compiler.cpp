@@ -314,6 +314,13 @@ const variable& expression_compiler::address() {
     emit_extent(found.axes[0]);
     emit_extent(found.axes[1]);
     emit_at(name, op::flatten);
+  } else if (found.has_spare_cells) {
+    emit_extent(found.axes[0]);
+    if (found.axes.size() == 2) {
+      emit_extent(found.axes[1]);
+      emit_at(name, op::multiply_integers);
+    }
+    emit_at(name, op::confine);
   }
   tokens_->expect("]");
   if (instruction* index = last_constant();

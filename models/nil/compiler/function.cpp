@@ -19,6 +19,7 @@ struct header_entry {
   token name;
   role use;
   std::vector<token> dimensions;
+  bool has_spare_cells = false;
 };
 
 class function_reader {
@@ -98,7 +99,7 @@ private:
   }
 
   std::size_t capacity_of(std::size_t index) {
-    const header_entry& entry = header_[index];
+    header_entry& entry = header_[index];
     const std::size_t longest =
         std::max<std::size_t>(index < lengths_.size() ? lengths_[index] : 0, 1);
     if (const auto declared = take_declaration(entry.name, type::real, true)) {
@@ -107,6 +108,7 @@ private:
     if (entry.dimensions.size() == 1 && entry.dimensions[0].what == token::kind::integer) {
       return std::max(static_cast<std::size_t>(entry.dimensions[0].number), longest);
     }
+    entry.has_spare_cells = true;
     return longest + spare_capacity;
   }
 
@@ -143,6 +145,7 @@ private:
       for (const token& dimension : entry.dimensions) {
         vector.axes.push_back(declare_dimension(dimension));
       }
+      vector.has_spare_cells = entry.has_spare_cells;
       made_.parameters.push_back({std::string(entry.name.spelling), vector});
     }
     for (const declaration& one : declared_) {
@@ -213,6 +216,17 @@ private:
   function made_;
 };
 
+std::int64_t last_index(const variable& vector, std::span<const double> memory) {
+  if (!vector.has_spare_cells) {
+    return vector.size;
+  }
+  double length = 1;
+  for (const extent& axis : vector.axes) {
+    length *= axis.name.empty() ? static_cast<double>(axis.fixed) : memory[axis.cell];
+  }
+  return static_cast<std::int64_t>(length);
+}
+
 }  // namespace
 
 std::string function::name_of(std::uint32_t cell) const {
@@ -236,10 +250,10 @@ std::pair<std::uint32_t, std::uint32_t> function::slots_of(const guarded_range& 
   if (lowest > last) {
     return {0, 0};
   }
-  if (lowest < 1 || last > input.cells.size) {
-    body.origin->fail(range.place,
-                      fmt::format("the index {} lies outside {}[1..{}]", lowest < 1 ? lowest : last,
-                                  input.name, input.cells.size));
+  const std::int64_t length = last_index(input.cells, memory);
+  if (lowest < 1 || last > length) {
+    body.origin->fail(range.place, fmt::format("the index {} lies outside {}[1..{}]",
+                                               lowest < 1 ? lowest : last, input.name, length));
   }
   return {input.cells.first + lowest - 1, input.cells.first + last};
 }

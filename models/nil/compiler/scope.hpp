@@ -24,6 +24,8 @@ struct variable {
   std::uint32_t first = 0;
   std::uint32_t size = 1;
   std::vector<extent> axes;  ///< None for a scalar. Cells lie row by row.
+  /// Whether `size` includes room for joins, which no index may reach until they fill it.
+  bool has_spare_cells = false;
 };
 
 /// Names, and the cells that they stand for.

@@ -16,6 +16,11 @@ namespace {
 
 constexpr auto separators = " \t\r\n,;";
 
+/// Whether the digits that end at `end` go on after a comma, as those of 1,5 do.
+bool has_digit_after_comma(std::string_view text, std::size_t end) {
+  return end + 1 < text.size() && text[end] == ',' && text[end + 1] >= '0' && text[end + 1] <= '9';
+}
+
 }  // namespace
 
 data_files::open_file& data_files::ready(const std::string& name) {
@@ -24,6 +29,7 @@ data_files::open_file& data_files::ready(const std::string& name) {
     try {
       input_file bytes(path_of(name));
       file.text = decode(bytes.read_rest(), "UTF-8", bytes.name());
+      file.may_have_decimal_commas = file.text->find_first_of(";\t") != std::string::npos;
     } catch (const input_error& error) {
       throw fault{error.what()};
     }
@@ -59,12 +65,19 @@ double data_files::number(const std::string& name, bool is_whole) {
   const open_file& file = not_ended(name);
   const std::size_t start = file.next;
   const std::string text = word(name);
+  const auto refusal = [&](const std::string& cause) {
+    const auto line = source{name, *file.text}.line_number(static_cast<offset>(start));
+    return fault{fmt::format("{}:{}: {} {}", name, line, excerpt(text), cause)};
+  };
+  if (file.may_have_decimal_commas && text.find('.') == std::string::npos &&
+      has_digit_after_comma(*file.text, file.next)) {
+    throw refusal(
+        "may go on after a decimal comma; write a point there, or a blank after the comma");
+  }
   const auto value = parse_number(text);
   if (!value || !std::isfinite(static_cast<float>(*value)) ||
       (is_whole && *value != std::floor(*value))) {
-    throw fault{fmt::format("{}:{}: {} is no {}", name,
-                            source{name, *file.text}.line_number(static_cast<offset>(start)),
-                            excerpt(text), is_whole ? "int" : "real")};
+    throw refusal(is_whole ? "is no int" : "is no real");
   }
   return is_whole ? *value : static_cast<float>(*value);
 }

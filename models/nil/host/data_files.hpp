@@ -27,6 +27,7 @@ private:
   struct open_file {
     std::optional<std::string> text;
     std::size_t next = 0;
+    bool may_have_decimal_commas = false;  ///< Since semicolons or tabs part values too.
   };
 
   /// At the start of its next word, or at its end.

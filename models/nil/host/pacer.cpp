@@ -2,11 +2,19 @@
 
 #include <fmt/core.h>
 
+#include <bit>
+
 #include <ganglion/wording.hpp>
 
 #include "nil/net/listing.hpp"
 
 namespace ganglion::nil {
+
+namespace {
+
+constexpr std::uint64_t looks_before_doubt = 64;
+
+}  // namespace
 
 plan pacer::step() const {
   plan all{.phases = {{}}, .timing = timing_, .may_rest = true};
@@ -44,16 +52,24 @@ void pacer::run_net() {
 }
 
 float pacer::get(link_id awaited) {
+  const host& net = nodes_->states().net();
+  const auto deadlock = [&](std::string_view cause) {
+    return fault{fmt::format("deadlock: get waits for the link {}, but {}",
+                             nodes_->list().at(awaited).name, cause),
+                 is_stopped ? "" : as_indented_lines(explain_waiting(*nodes_, awaited))};
+  };
+  std::uint64_t looks = 0;
   for (bool may_move = !is_stopped;; may_move = run_steps(steps_between_looks())) {
-    if (const auto value =
-            nodes_->states().net().is_catching_up() ? std::nullopt : nodes_->try_to_get(awaited)) {
+    if (const auto value = net.is_catching_up() ? std::nullopt : nodes_->try_to_get(awaited)) {
       return *value;
     }
     if (!may_move) {
-      throw fault{fmt::format("deadlock: get waits for the link {}, but {}",
-                              nodes_->list().at(awaited).name,
-                              is_stopped ? "the net is stopped; say go" : "no guard is ready"),
-                  is_stopped ? "" : as_indented_lines(explain_waiting(*nodes_, awaited))};
+      throw deadlock(is_stopped ? "the net is stopped until `go;`" : "no guard is ready");
+    }
+    // Other nodes may fire for ever. The search reads the whole net, so it comes ever more rarely.
+    if (++looks >= looks_before_doubt && std::has_single_bit(looks) && !net.is_catching_up() &&
+        !may_be_sent(*nodes_, awaited)) {
+      throw deadlock("no node that still fires leads to it");
     }
   }
 }

@@ -113,6 +113,49 @@ std::vector<std::string> describe_status(live_nodes& net, std::uint32_t node) {
   return lines;
 }
 
+// A node that may fire at all is taken to send all its outputs, so this errs only toward yes.
+bool may_be_sent(live_nodes& net, link_id awaited) {
+  struct blocked_process {
+    std::uint32_t node;
+    std::size_t links_lacking;
+  };
+  std::vector<blocked_process> blocked;
+  std::map<link_id, std::vector<std::size_t>> waiting_for;
+  std::vector<std::uint32_t> may_fire;
+  for (std::uint32_t node = 0; node < net.list().nodes().size(); ++node) {
+    const nil::node& each = net.list().nodes()[node];
+    if (each.is_removed) {
+      continue;
+    }
+    for (const guarded_process& process : each.type->processes) {
+      const std::vector<link_id> lacking = links_lacking(net, node, process);
+      for (const link_id id : lacking) {
+        waiting_for[id].push_back(blocked.size());
+      }
+      blocked.push_back({node, lacking.size()});
+      if (lacking.empty()) {
+        may_fire.push_back(node);
+      }
+    }
+  }
+  std::set<link_id> sent;
+  while (!may_fire.empty()) {
+    const nil::node& sender = net.list().nodes()[may_fire.back()];
+    may_fire.pop_back();
+    for (const link_id id : std::span(sender.links).subspan(sender.type->slots)) {
+      if (!sent.insert(id).second) {
+        continue;
+      }
+      for (const std::size_t index : waiting_for[id]) {
+        if (--blocked[index].links_lacking == 0) {
+          may_fire.push_back(blocked[index].node);
+        }
+      }
+    }
+  }
+  return sent.contains(awaited);
+}
+
 std::vector<std::string> explain_waiting(live_nodes& net, link_id awaited) {
   if (net.list().at(awaited).writers.empty()) {
     return {"no node writes " + name_of(net, awaited)};

@@ -20,4 +20,7 @@ std::vector<std::string> explain_waiting(live_nodes& net, link_id awaited);
 /// A row for each weight of each node.
 named_table tabulate_weights(live_nodes& net);
 
+/// False if no chain of firings from the present state can write the link.
+bool may_be_sent(live_nodes& net, link_id awaited);
+
 }  // namespace ganglion::nil
