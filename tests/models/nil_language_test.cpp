@@ -159,6 +159,7 @@ TEST_CASE("what goes wrong in a run is an error at its place") {
   check_holds(failure_of(one_node, "real v[2:2]; output v[1:3];"), {"1:3 lies outside"});
   check_holds(failure_of(one_node, "int k; k := 2147483647; k := k + 1;"), {"more than an int"});
   check_holds(failure_of(one_node, "output 1 / 0;"), {"by 0"});
+  check_holds(failure_of(one_node, "output nde[1].x[2];"), {"outside x[1..1] of node 1"});
   check_holds(failure_of(one_node, "output nde[2].x[1];"), {"no node 2"});
   check_holds(failure_of(one_node, "ldconst nde[1].x[1] = 1;"), {"no weight"});
   check_holds(failure_of(one_node, "rmv nde[1];"), {"last node"});

@@ -51,10 +51,13 @@ std::size_t live_nodes::vector_named(std::uint32_t node, std::string_view name) 
 
 std::uint32_t live_nodes::cell_of(std::uint32_t node, std::string_view vector,
                                   std::int64_t index) const {
-  const variable& cells = list_.nodes()[node].type->parameters[vector_named(node, vector)].cells;
-  if (index < 1 || index > cells.size) {
-    throw fault{fmt::format("the index {} lies outside {}[1..{}] of node {}", index, vector,
-                            cells.size, node + 1)};
+  const nil::node& owner = list_.nodes()[node];
+  const std::size_t which = vector_named(node, vector);
+  const variable& cells = owner.type->parameters[which].cells;
+  const std::uint32_t length = cells.has_spare_cells ? owner.lengths[which] : cells.size;
+  if (index < 1 || index > length) {
+    throw fault{fmt::format("the index {} lies outside {}[1..{}] of node {}", index, vector, length,
+                            node + 1)};
   }
   return cells.first + static_cast<std::uint32_t>(index) - 1;
 }
