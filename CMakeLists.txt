@@ -2,10 +2,16 @@ cmake_minimum_required(VERSION 3.25)
 project(ganglion VERSION 0.1.0 DESCRIPTION "Neural networks as actors" LANGUAGES CXX)
 
 option(GANGLION_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(GANGLION_INSTALL "Add the rules that install and package it" ${PROJECT_IS_TOP_LEVEL})
 option(GANGLION_WERROR "Treat warnings as errors" OFF)
 option(GANGLION_SANITIZE "Build with ASan and UBSan" OFF)
 
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(GNUInstallDirs)
 include(GanglionTargets)
 
 find_package(Boost 1.74 REQUIRED)
@@ -23,6 +29,10 @@ add_subdirectory(topology)
 add_subdirectory(runtime)
 add_subdirectory(models)
 add_subdirectory(cli)
+
+if(GANGLION_INSTALL)
+  include(GanglionInstall)
+endif()
 
 if(GANGLION_TESTS)
   enable_testing()

@@ -14,18 +14,36 @@ ganglion_configure(ganglion_cli_input)
 add_executable(ganglion
   commands/apply.cpp commands/check.cpp commands/last_resort.cpp commands/list.cpp
   commands/local_workers.cpp commands/machine.cpp commands/run.cpp commands/shell.cpp
-  commands/stop_signals.cpp commands/sweep.cpp commands/worker.cpp
-  output/csv.cpp output/npy.cpp output/output_file.cpp output/progress_bar.cpp output/result.cpp
+  commands/stop_signals.cpp commands/sweep.cpp commands/watch.cpp commands/worker.cpp
+  monitor/client.cpp monitor/frames.cpp monitor/monitor.cpp monitor/requests.cpp monitor/server.cpp
+  monitor/streams.cpp
+  output/csv.cpp output/npy.cpp output/output_folder.cpp output/progress_bar.cpp output/result.cpp
   output/saved_results.cpp output/slots.cpp output/sweep_table.cpp output/terminal.cpp
-  output/trace_file.cpp output/traffic.cpp
+  output/traffic.cpp
   report/charts.cpp report/frame.cpp report/graph_figure.cpp report/lattice_figures.cpp
   report/machine_figure.cpp report/markup.cpp report/page.cpp report/raster.cpp
   report/slot_figure.cpp report/sweep_page.cpp
   shell/arguments.cpp shell/command_shell.cpp shell/layer_view.cpp shell/line_editor.cpp
-  shell/net_text.cpp shell/node_view.cpp shell/text_map.cpp shell/unit_range.cpp shell/workbench.cpp
+  shell/net_text.cpp shell/node_view.cpp shell/text_map.cpp shell/unit_range.cpp
+  shell/workbench.cpp
   main.cpp)
-set_target_properties(ganglion PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_executable(ganglion::program ALIAS ganglion)
+file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(ganglion PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} EXPORT_NAME program
+  INSTALL_RPATH "$ORIGIN/${to_libraries}")
+# These two alone read Beast's headers, which take long.
+set_source_files_properties(monitor/client.cpp monitor/server.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON)
+
+foreach(kind html css js)
+  file(READ monitor/page/page.${kind} page_${kind})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS monitor/page/page.${kind})
+endforeach()
+configure_file(monitor/page_files.hpp.in generated/page_files.hpp @ONLY)
+target_include_directories(ganglion PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
 target_link_libraries(ganglion PRIVATE
   ganglion_cli_input Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json PNG::PNG
-  PkgConfig::libedit Threads::Threads ${GANGLION_CSV_LIBRARY})
+  PkgConfig::libedit Threads::Threads)
 ganglion_configure(ganglion)

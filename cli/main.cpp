@@ -6,8 +6,10 @@
 #include <ganglion/collectives.hpp>
 #include <ganglion/error.hpp>
 #include <ganglion/models.hpp>
+#include <ganglion/plugin.hpp>
 
 #include "commands/commands.hpp"
+#include "monitor/streams.hpp"
 
 namespace ganglion::cli {
 
@@ -78,6 +80,48 @@ void add_run_options(CLI::App& command, run_request& how) {
       ->check(CLI::Range(std::int64_t{0}, INT64_MAX).description(""));
   add_path_option(command, "--resume", how.saving.resume,
                   "Go on from a checkpoint, on any machine");
+  CLI::Option* listen =
+      command.add_option("--listen", how.port, "Serve a live page on loopback; 0 for any port")
+          ->type_name("PORT")
+          ->check(CLI::Range(0, UINT16_MAX).description(""));
+  command.add_flag("--paused", how.starts_paused, "Wait before the first step, for a client")
+      ->needs(listen);
+}
+
+void add_watch_options(CLI::App& command, watch_request& asked) {
+  command.add_option("PORT", asked.address, "Of a run with --listen")->required()->type_name("");
+  CLI::Option* events =
+      command
+          .add_option(
+              "--events", asked.events,
+              fmt::format("Any of {}; by default the first two", fmt::join(stream_names, ", ")))
+          ->type_name("KIND,KIND")
+          ->delimiter(',')
+          ->allow_extra_args(false)
+          ->check(CLI::IsMember(std::vector<std::string>(stream_names.begin(), stream_names.end()))
+                      .description(""));
+  command.add_option("--count", asked.count, "Detach after so many of them")
+      ->type_name("N")
+      ->check(CLI::Range(std::int64_t{1}, INT64_MAX).description(""));
+  command.add_flag("--json", asked.as_json, "Print each as a line of JSON");
+  command.add_option("--send", asked.command, "Only steer the run: pause, step or resume")
+      ->type_name("COMMAND")
+      ->check(CLI::IsMember({"pause", "step", "resume"}).description(""))
+      ->excludes(events);
+}
+
+/// An option's callback runs before that of its command.
+void add_plugin_option(CLI::App& command, registry& types) {
+  const auto load_all = [&types](const std::vector<std::string>& libraries) {
+    for (const std::string& library : libraries) {
+      load_plugin(types, library);
+    }
+  };
+  command
+      .add_option_function<std::vector<std::string>>("--plugin", load_all,
+                                                     "Add the types of a shared library")
+      ->type_name("LIBRARY")
+      ->allow_extra_args(false);
 }
 
 void add_apply_options(CLI::App& command, apply_request& asked) {
@@ -154,7 +198,7 @@ void add_sweep_options(CLI::App& command, sweep_request& how) {
 }
 
 int dispatch(int argc, char** argv) {
-  const registry types = builtin_registry();
+  registry types = builtin_registry();
   CLI::App app("Runs neural networks as actors, on a parallel machine that you describe.",
                "ganglion");
   app.set_version_flag("--version", types.edition);
@@ -205,8 +249,17 @@ int dispatch(int argc, char** argv) {
 
   std::string name;
   CLI::App* list = app.add_subcommand("list", "List the registered types, or one type's keys");
-  list->footer("")->add_option("NAME", name, "A model, unit type or topology")->type_name("");
+  list->footer("")->add_option("NAME", name, "Of a model or any other type")->type_name("");
   list->callback([&] { list_types(name, types); });
+
+  for (CLI::App* command : app.get_subcommands({})) {
+    add_plugin_option(*command, types);
+  }
+
+  watch_request watched;
+  CLI::App* watch = app.add_subcommand("watch", "Attach to a run, and print what it does");
+  add_watch_options(*watch->footer(""), watched);
+  watch->callback([&] { watch_run(watched); });
 
   try {
     app.parse(argc, argv);
@@ -246,5 +299,7 @@ int main(int argc, char** argv) {
     return fail(run_failed, "out of memory");
   } catch (const std::exception& error) {
     return fail(run_failed, error.what());
+  } catch (...) {
+    return fail(run_failed, "a plug-in threw something that is no std::exception");
   }
 }

@@ -16,11 +16,21 @@ function(ganglion_configure target)
   endif()
 endfunction()
 
-# One folder's library, ganglion::NAME. Only its include/ is visible from outside.
+# One folder's library, ganglion::NAME. Only its include/ is visible from outside. It is shared, so
+# that a program and its plug-ins have one copy between them.
 function(ganglion_library name)
-  add_library(ganglion_${name} STATIC ${ARGN})
+  add_library(ganglion_${name} SHARED ${ARGN})
   add_library(ganglion::${name} ALIAS ganglion_${name})
-  target_include_directories(ganglion_${name} PUBLIC include PRIVATE .)
+  set_target_properties(ganglion_${name} PROPERTIES
+    EXPORT_NAME ${name} VERSION ${PROJECT_VERSION} INSTALL_RPATH "$ORIGIN"
+    VISIBILITY_INLINES_HIDDEN ON)
+  target_sources(ganglion_${name} PUBLIC FILE_SET HEADERS BASE_DIRS include)
+  file(GLOB headers CONFIGURE_DEPENDS include/ganglion/*.hpp)
+  target_sources(ganglion_${name} PUBLIC FILE_SET HEADERS FILES ${headers})
+  target_include_directories(ganglion_${name} PRIVATE .)
+  # Calls within a library are then as direct as in a program.
+  target_compile_options(ganglion_${name} PRIVATE -fno-semantic-interposition)
+  target_link_options(ganglion_${name} PRIVATE LINKER:-Bsymbolic-functions)
   target_link_libraries(ganglion_${name} PRIVATE fmt::fmt)
   ganglion_configure(ganglion_${name})
 endfunction()

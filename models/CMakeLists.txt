@@ -1,5 +1,4 @@
 find_package(ZLIB REQUIRED)
-find_library(GANGLION_CSV_LIBRARY csv REQUIRED)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 
 ganglion_library(models

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <ganglion/error.hpp>
+#include <ganglion/version.hpp>
 #include <ganglion/wording.hpp>
 
 #include "builtin_types.hpp"
@@ -11,7 +12,7 @@ namespace ganglion {
 
 void detail::refuse_taken_name(std::string_view kind, std::string_view name) {
   throw input_error(
-      fmt::format("there is already a {} named {}; choose another name", kind, excerpt(name)));
+      fmt::format("the name of the {} {} is taken; choose another name", kind, excerpt(name)));
 }
 
 void detail::refuse_unknown_name(std::string_view kind, std::string_view name,
@@ -24,6 +25,10 @@ registry::registry() : edition("ganglion " GANGLION_VERSION) {
   add_builtin_sites(*this);
   add_builtin_reductions(*this);
   add_builtin_topologies(*this);
+  add_trace_observer(*this);
+  add_recorder(*this);
+  add_statistics_observers(*this);
+  add_timeline_observer(*this);
 }
 
 }  // namespace ganglion

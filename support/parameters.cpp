@@ -103,6 +103,16 @@ void parameters::refuse(std::string_view name, std::string_view why) const {
   absent(name).refuse(why);
 }
 
+setting parameters::given_since(std::size_t first) const {
+  setting given;
+  for (const parameter_info& key : std::span(declared_).subspan(first)) {
+    if (const setting* value = table_->find(key.name)) {
+      given.set(key.name, *value);
+    }
+  }
+  return given;
+}
+
 void parameters::finish() const {
   std::vector<std::string> names;
   for (const auto& info : declared_) {

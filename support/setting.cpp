@@ -155,6 +155,13 @@ std::filesystem::path setting::as_file() const {
   return path;
 }
 
+bool setting::leads_to(const std::filesystem::path& file) const {
+  std::error_code either_is_absent;
+  return is_text() ? equivalent(as_path(), file, either_is_absent)
+                   : std::ranges::any_of(children_,
+                                         [&](const setting& part) { return part.leads_to(file); });
+}
+
 const std::string& setting::file_contents() const {
   if (!contents_) {
     contents_ = std::make_shared<const std::string>(read_small_file(as_file()));

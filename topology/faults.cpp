@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <mutex>
+#include <optional>
 #include <set>
 
 #include <ganglion/error.hpp>
 #include <ganglion/wording.hpp>
 
-#include "link_table.hpp"
+#include "searched_routes.hpp"
 
 namespace ganglion {
 
@@ -34,7 +34,7 @@ std::string list_nodes(std::vector<node_id> nodes) {
 class damaged final : public topology {
 public:
   damaged(std::shared_ptr<const topology> whole, const faults& failed)
-      : whole_(std::move(whole)), is_failed_(node_count()), routes_(node_count()) {
+      : whole_(std::move(whole)), is_failed_(node_count()) {
     for (const link joined : failed.links) {
       require_link(*whole_, joined);
       failed_links_.insert(std::minmax(joined.low, joined.high));
@@ -49,7 +49,8 @@ public:
     }
     keep_one_part();
     host_ = has_failed(whole_->host_node()) ? left.front() : whole_->host_node();
-    wires_.emplace(*this);
+    // Keeping to the usual ways keeps the intervals few, and the load spread as it was.
+    routes_.emplace(*this, whole_.get());
   }
 
   std::string name() const override { return "damaged " + whole_->name(); }
@@ -77,18 +78,10 @@ public:
     if (has_failed(here) || has_failed(target)) {
       throw input_error(label(has_failed(here) ? here : target) + " has failed, and has no routes");
     }
-    routing_table& own = routes_[index_of(here)];
-    std::call_once(own.is_made, [&] { own.intervals = find_routes(here); });
-    return *std::ranges::upper_bound(own.intervals, target, {}, &hop::end);
+    return routes_->next_hop(here, target);
   }
 
 private:
-  /// Each costs a search of the whole machine, so it is made only when its node needs it.
-  struct routing_table {
-    std::once_flag is_made;
-    std::vector<hop> intervals;
-  };
-
   /// Controllers that are cut off from every PE count as failed.
   void keep_one_part() {
     const link_table wires(*this);
@@ -112,36 +105,11 @@ private:
     is_failed_ = std::move(is_lost);
   }
 
-  // Among equally short ways the undamaged machine's is taken, which keeps the intervals few and
-  // the load spread as it was.
-  std::vector<hop> find_routes(node_id here) const {
-    const link_table::search found = wires_->search_from(here);
-    std::vector<node_id> first_hops(node_count(), here);
-    for (const node_id node : std::span(found.order).subspan(1)) {
-      const node_id usual = whole_->next_hop(here, node).next;
-      node_id& way = first_hops[index_of(node)];
-      for (const node_id before : wires_->neighbours(node)) {
-        if (found.depths[index_of(before)] + 1 == found.depths[index_of(node)] && way != usual) {
-          way = before == here ? node : first_hops[index_of(before)];
-        }
-      }
-    }
-    std::vector<hop> intervals;
-    for (std::size_t index = 0; index < first_hops.size(); ++index) {
-      if (intervals.empty() || intervals.back().next != first_hops[index]) {
-        intervals.push_back({first_hops[index]});
-      }
-      intervals.back().end = id_at<node_id>(index + 1);
-    }
-    return intervals;
-  }
-
   std::shared_ptr<const topology> whole_;
   std::vector<bool> is_failed_;
   std::set<std::pair<node_id, node_id>> failed_links_;
   node_id host_{};
-  std::optional<link_table> wires_;
-  mutable std::vector<routing_table> routes_;
+  std::optional<searched_routes> routes_;
 };
 
 }  // namespace

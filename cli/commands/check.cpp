@@ -9,7 +9,7 @@
 
 namespace ganglion::cli {
 
-void check_experiment(const file_request& file, const registry& types) {
+void check_experiment(const file_request& file, registry& types) {
   const experiment trial(read_experiment(file, types), types);
   print_notes(trial.notes());
   const network_size& size = trial.size();

@@ -1,6 +1,7 @@
 #pragma once
 
-// Each command prints its result to standard output, and throws if it fails.
+// Each command prints its result to standard output, and throws if it fails. A registry that is not
+// const gains the plug-ins that the experiment names.
 
 #include <ganglion/checkpoint.hpp>
 #include <ganglion/host.hpp>
@@ -16,6 +17,16 @@ struct run_request {
   std::optional<std::string> out;
   std::optional<std::string> trace;
   checkpoint_options saving;
+  std::optional<std::uint16_t> port;  ///< Of the monitor.
+  bool starts_paused = false;
+};
+
+struct watch_request {
+  std::string address;
+  std::vector<std::string> events{"frame", "text"};
+  std::optional<std::uint64_t> count;  ///< Of those events, after which to detach.
+  std::optional<std::string> command;  ///< In place of watching: "pause", "step" or "resume".
+  bool as_json = false;
 };
 
 struct apply_request {
@@ -46,15 +57,15 @@ struct sweep_request {
   std::optional<std::string> out;
 };
 
-void run_experiment(const file_request& file, const run_request& how, const registry& types);
+void run_experiment(const file_request& file, const run_request& how, registry& types);
+void watch_run(const watch_request& asked);
 void apply_model(const apply_request& asked, const registry& types);
 void serve_as_worker(const worker_request& asked, const registry& types);
 /// `file` may have no name.
 void run_shell(const file_request& file, std::size_t threads, const registry& types);
-void check_experiment(const file_request& file, const registry& types);
-void describe_machine(const file_request& file, const machine_request& asked,
-                      const registry& types);
-void sweep_experiment(const file_request& file, const sweep_request& how, const registry& types);
+void check_experiment(const file_request& file, registry& types);
+void describe_machine(const file_request& file, const machine_request& asked, registry& types);
+void sweep_experiment(const file_request& file, const sweep_request& how, registry& types);
 /// Without a `name`, gives every type in a line.
 void list_types(const std::string& name, const registry& types);
 

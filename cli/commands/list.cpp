@@ -2,6 +2,7 @@
 
 #include <ganglion/error.hpp>
 #include <ganglion/experiment.hpp>
+#include <ganglion/site.hpp>
 #include <ganglion/unit_instance.hpp>
 #include <ganglion/wording.hpp>
 
@@ -18,9 +19,11 @@ void print_catalogue(std::string_view heading, const catalogue<Maker>& types) {
   for (const auto& type : types.entries()) {
     lines.push_back({"  " + type.name, type.summary});
   }
-  fmt::print("{}\n", heading);
-  print(lines);
-  fmt::print("\n");
+  if (!lines.empty()) {
+    fmt::print("{}\n", heading);
+    print(lines);
+    fmt::print("\n");
+  }
 }
 
 void print_group(const parameter_group& group) {
@@ -48,7 +51,21 @@ std::vector<parameter_group> unit_parameters(const registry& types, const std::s
                     fmt::format("{}", field->fallback));
     }
   }
-  return {{"[[layer]]", keys.declared()}};
+  return {{prototype.definition().is_free_standing ? "[[actor]]" : "[[layer]]", keys.declared()}};
+}
+
+std::vector<parameter_group> site_parameters(const registry& types, const std::string& name) {
+  const setting nothing;
+  parameters keys(nothing);
+  read_site_parameters(types, name, keys);
+  return {{"[[layer.site]]", keys.declared()}};
+}
+
+std::vector<parameter_group> observer_parameters(const registry& types, const std::string& name) {
+  const setting nothing;
+  parameters keys(nothing);
+  types.observers.at(name).make({keys});
+  return {{"[[observer]]", keys.declared()}};
 }
 
 std::vector<parameter_group> topology_parameters(const registry& types, const std::string& name) {
@@ -67,6 +84,8 @@ void list_types(const std::string& name, const registry& types) {
     print_catalogue("Site types", types.sites);
     print_catalogue("Reductions", types.reductions);
     print_catalogue("Topologies", types.topologies);
+    print_catalogue("Observers", types.observers);
+    print_catalogue("Actor types", types.actors);
     return print("`ganglion list NAME` gives a type's keys.\n");
   }
   std::vector<std::string> known;
@@ -84,9 +103,11 @@ void list_types(const std::string& name, const registry& types) {
   const auto no_keys = [](const auto&...) { return std::vector<parameter_group>(); };
   look_in(types.models, "model", list_model_parameters);
   look_in(types.units, "unit type", unit_parameters);
-  look_in(types.sites, "site type", no_keys);
+  look_in(types.sites, "site type", site_parameters);
   look_in(types.reductions, "reduction", no_keys);
   look_in(types.topologies, "topology", topology_parameters);
+  look_in(types.observers, "observer", observer_parameters);
+  look_in(types.actors, "actor type", unit_parameters);
   if (!found) {
     throw input_error(fmt::format("no type is named {}; {}", excerpt(name), suggest(name, known)));
   }

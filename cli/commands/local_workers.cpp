@@ -12,9 +12,10 @@
 
 namespace ganglion::cli {
 
-local_workers::child::child(std::size_t threads) {
+local_workers::child::child(std::vector<std::string> arguments) {
   const std::string program = std::filesystem::read_symlink("/proc/self/exe");
-  const std::string thread_count = std::to_string(threads);
+  std::vector<char*> words(arguments.size() + 1);
+  std::ranges::transform(arguments, words.begin(), [](std::string& word) { return word.data(); });
   std::array<int, 2> ends{};
   checked(pipe2(ends.data(), O_CLOEXEC));
   output_.emplace(ends[0]);
@@ -27,8 +28,7 @@ local_workers::child::child(std::size_t threads) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setpgid(0, 0);
     if (getppid() == parent && dup2(input.number(), STDOUT_FILENO) >= 0) {
-      execl(program.c_str(), "ganglion", "worker", "--once", "--port", "0", "--threads",
-            thread_count.c_str(), nullptr);
+      execv(program.c_str(), words.data());
     }
     _exit(1);
   }
@@ -51,10 +51,16 @@ std::string local_workers::child::await_address() const {
   return std::string(text.substr(text.rfind(' ') + 1));
 }
 
-local_workers::local_workers(std::size_t count, std::size_t threads) {
+local_workers::local_workers(std::size_t count, std::size_t threads,
+                             const std::vector<loaded_plugin>& plugins) {
+  std::vector<std::string> arguments{
+      "ganglion", "worker", "--once", "--port", "0", "--threads", std::to_string(threads)};
+  for (const loaded_plugin& each : plugins) {
+    arguments.insert(arguments.end(), {"--plugin", each.file.string()});
+  }
   try {
     while (children_.size() < count) {
-      children_.emplace_back(threads);
+      children_.emplace_back(arguments);
     }
     for (const child& each : children_) {
       if (addresses_.emplace_back(each.await_address()).as_text().empty()) {

@@ -5,7 +5,7 @@
 #include <list>
 
 #include <ganglion/descriptor.hpp>
-#include <ganglion/setting.hpp>
+#include <ganglion/registry.hpp>
 
 namespace ganglion::cli {
 
@@ -13,7 +13,7 @@ namespace ganglion::cli {
 class local_workers {
 public:
   /// Call it from the main thread. Throws `run_error` if one does not start.
-  local_workers(std::size_t count, std::size_t threads);
+  local_workers(std::size_t count, std::size_t threads, const std::vector<loaded_plugin>& plugins);
 
   /// Puts them in `[machine]`, in place of any others.
   void list_in(setting& experiment) const;
@@ -21,7 +21,7 @@ public:
 private:
   class child {
   public:
-    explicit child(std::size_t threads);
+    explicit child(std::vector<std::string> arguments);
     child(const child&) = delete;
     child& operator=(const child&) = delete;
     ~child();

@@ -126,8 +126,7 @@ std::optional<traffic> find_traffic(const machine& hardware, const machine_reque
 
 }  // namespace
 
-void describe_machine(const file_request& file, const machine_request& asked,
-                      const registry& types) {
+void describe_machine(const file_request& file, const machine_request& asked, registry& types) {
   const auto [hardware, slots] = find_machine(read_experiment(file, types), types);
   const topology& nodes = *hardware.nodes;
   std::vector<node_id> way;

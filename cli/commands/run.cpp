@@ -1,22 +1,23 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <ganglion/error.hpp>
+#include <ganglion/file_observer.hpp>
 
 #include "commands/commands.hpp"
 #include "commands/last_resort.hpp"
 #include "commands/local_workers.hpp"
 #include "commands/stop_signals.hpp"
+#include "monitor/monitor.hpp"
 #include "output/progress_bar.hpp"
 #include "output/result.hpp"
 #include "output/saved_results.hpp"
-#include "output/trace_file.hpp"
 
 namespace ganglion::cli {
 
 namespace {
 
-/// If only the last save fails, that goes to `failure`, so that the result is not lost too.
+/// If only the last save or an observer's file fails, that goes to `failure`, so that the result is
+/// not lost too.
 experiment_result run_to_result(experiment& trial, run_options options,
                                 const checkpoint_options& saving,
                                 std::optional<run_error>& failure) {
@@ -34,18 +35,37 @@ experiment_result run_to_result(experiment& trial, run_options options,
   }
 }
 
+void open_monitor(monitor_server& server, bool starts_paused) {
+  if (starts_paused) {
+    server.steering().pause();
+  }
+  fmt::print(stderr, "{} at http://127.0.0.1:{}/\n", starts_paused ? "paused" : "watch it",
+             server.port());
+}
+
+std::unique_ptr<observer> trace_to(const std::string& path) {
+  setting name(path);
+  name.set_origin({std::make_shared<setting_source>(setting_source{"--trace"})});
+  return make_trace(name);
+}
+
 }  // namespace
 
-void run_experiment(const file_request& file, const run_request& how, const registry& types) {
+void run_experiment(const file_request& file, const run_request& how, registry& types) {
   setting settings = read_experiment(file, types);
   const std::size_t threads =
       how.threads.value_or(std::max<std::size_t>(core_count() / how.processes.value_or(1), 1));
   std::optional<local_workers> workers;
   if (how.processes) {
-    workers.emplace(*how.processes - 1, threads).list_in(settings);
+    workers.emplace(*how.processes - 1, threads, types.plugins).list_in(settings);
+  }
+  std::optional<monitor_server> server;
+  if (how.port) {
+    open_monitor(server.emplace(*how.port), how.starts_paused);
   }
   experiment trial(std::move(settings), types, threads);
   print_notes(trial.notes());
+  const std::string title = std::filesystem::path(file.file).filename();
 
   // Outputs are opened after the input is found good, and before any time is spent on it.
   std::optional<output_folder> folder;
@@ -55,9 +75,13 @@ void run_experiment(const file_request& file, const run_request& how, const regi
   std::optional<last_resort> ending(std::in_place);  // It must outlast the closing of the trace.
   run_options options{.threads = threads,
                       .on_worker_lost = [&](const std::string& message) { ending->arm(message); }};
-  std::optional<trace_file> trace;
-  if (how.trace) {
-    options.observers.push_back(&trace.emplace(*how.trace));
+  const std::unique_ptr<observer> trace = how.trace ? trace_to(*how.trace) : nullptr;
+  if (trace) {
+    options.observers.push_back(trace.get());
+  }
+  std::optional<monitor> live;
+  if (server) {
+    options.observers.push_back(&live.emplace(*server, title, trial));
   }
   std::optional<progress_bar> bar;
   text_printer printer;
@@ -75,9 +99,6 @@ void run_experiment(const file_request& file, const run_request& how, const regi
   bar.reset();
   workers.reset();
   print_notes(result.notes);
-  if (trace) {
-    trace->close();
-  }
   std::FILE* const summary_stream = prints_itself ? stderr : stdout;
   // First, so that a full disk does not lose the figures too.
   if (file.as_json) {
@@ -86,7 +107,7 @@ void run_experiment(const file_request& file, const run_request& how, const regi
     print(summarise(trial, result), summary_stream);
   }
   if (folder) {
-    print_notes(save_results(*folder, std::filesystem::path(file.file).filename(), trial, result));
+    print_notes(save_results(*folder, title, trial, result));
     if (!file.as_json) {
       print({{"report", (std::filesystem::path(*how.out) / "report.html").string()}},
             summary_stream);

@@ -20,7 +20,7 @@ namespace {
 
 class sweep_run {
 public:
-  sweep_run(const file_request& file, const sweep_request& how, const registry& types)
+  sweep_run(const file_request& file, const sweep_request& how, registry& types)
       : file_(&file),
         how_(&how),
         types_(&types),
@@ -80,14 +80,15 @@ private:
     return true;
   }
 
-  bool run_point(const run_options& options) {
+  bool run_point(run_options options) {
+    options.file_tag = fmt::format("point-{}", table_.size() + 1);
     const auto fail = [&](const char* error) {
       first_error_ = failures_++ == 0 ? error : first_error_;
       table_.add_failure(error);
     };
     try {
       experiment trial(plan_.settings_at(table_.size()), *types_, how_->threads);
-      const experiment_result result = trial.run(options);
+      const experiment_result result = trial.run(std::move(options));
       std::ranges::move(trial.notes(), std::inserter(notes_, notes_.end()));
       notes_.insert(result.notes.begin(), result.notes.end());
       table_.add_result(result_json(trial, result));
@@ -145,7 +146,7 @@ private:
 
 }  // namespace
 
-void sweep_experiment(const file_request& file, const sweep_request& how, const registry& types) {
+void sweep_experiment(const file_request& file, const sweep_request& how, registry& types) {
   sweep_run(file, how, types).run();
 }
 

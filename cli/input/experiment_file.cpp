@@ -5,6 +5,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 
 #include <ganglion/error.hpp>
+#include <ganglion/plugin.hpp>
 #include <ganglion/wording.hpp>
 
 #include "input/overrides.hpp"
@@ -141,13 +142,20 @@ std::vector<setting> parse_overrides(const file_request& request) {
   return overrides;
 }
 
-setting read_whole_file(const file_request& request, const registry& types) {
+setting read_whole_file(const file_request& request, registry& types) {
   setting settings = parse_file(source_named(request.file, request));
-  apply_overrides(settings, parse_overrides(request), types);
+  // The other overrides may name a plug-in's topology.
+  std::vector<setting> overrides = parse_overrides(request);
+  const auto others = std::stable_partition(overrides.begin(), overrides.end(), [](auto& value) {
+    return value.origin().key.starts_with("plugins");
+  });
+  apply_overrides(settings, {overrides.begin(), others}, types);
+  load_plugins(types, settings);
+  apply_overrides(settings, {others, overrides.end()}, types);
   return settings;
 }
 
-setting read_experiment(const file_request& request, const registry& types) {
+setting read_experiment(const file_request& request, registry& types) {
   setting settings = read_whole_file(request, types);
   settings.erase("sweep");
   return settings;

@@ -14,10 +14,11 @@ struct file_request {
 /// Each has its dotted key in its origin.
 std::vector<setting> parse_overrides(const file_request& request);
 
-/// The file's settings, with the overrides applied. Throws `input_error`.
-setting read_whole_file(const file_request& request, const registry& types);
+/// The file's settings, with the overrides applied. Its plug-ins are added to `types`. Throws
+/// `input_error`.
+setting read_whole_file(const file_request& request, registry& types);
 /// The same without `[sweep]`, which only that command reads.
-setting read_experiment(const file_request& request, const registry& types);
+setting read_experiment(const file_request& request, registry& types);
 
 struct assignment {
   setting_origin origin;

@@ -136,7 +136,7 @@ sweep_axis read_axis(const setting& table) {
 }  // namespace
 
 sweep_plan::sweep_plan(const file_request& file, const std::vector<std::string>& varied,
-                       const registry& types)
+                       registry& types)
     : types_(&types), base_(read_whole_file(file, types)) {
   if (const setting* table = base_.find("sweep")) {
     read_table(*table, file, varied.empty());

@@ -22,8 +22,7 @@ class sweep_plan {
 public:
   /// The axes are those of `varied`, each KEY=A,B, or else those of the file's `[sweep]`. Throws
   /// `input_error`. The points themselves are checked only when they run.
-  sweep_plan(const file_request& file, const std::vector<std::string>& varied,
-             const registry& types);
+  sweep_plan(const file_request& file, const std::vector<std::string>& varied, registry& types);
 
   const std::vector<sweep_axis>& axes() const { return axes_; }
   /// The figures that the file asks for.

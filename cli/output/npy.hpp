@@ -1,8 +1,7 @@
 #pragma once
 
 #include <ganglion/findings.hpp>
-
-#include "output/output_file.hpp"
+#include <ganglion/output_file.hpp>
 
 namespace ganglion::cli {
 

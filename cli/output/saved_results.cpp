@@ -16,17 +16,6 @@ namespace ganglion::cli {
 
 namespace {
 
-bool names_file(const setting& value, const std::filesystem::path& file) {
-  if (value.is_text()) {
-    std::error_code either_is_absent;
-    return equivalent(value.as_path(), file, either_is_absent);
-  }
-  const auto any_of = [&](const std::vector<setting>& parts) {
-    return std::ranges::any_of(parts, [&](const setting& part) { return names_file(part, file); });
-  };
-  return value.is_table() ? any_of(value.as_table()) : value.is_list() && any_of(value.as_list());
-}
-
 named_table list_placement(const std::vector<node_id>& owners) {
   named_table table{"placement", {"unit", "pe"}};
   for (const node_id pe : owners) {
@@ -41,7 +30,7 @@ std::string name_beside_inputs(const output_folder& folder, const std::string& s
                                const std::string& extension, const setting& inputs,
                                std::vector<std::string>& notes) {
   std::string free_stem = stem;
-  while (names_file(inputs, folder.path() / (free_stem + extension))) {
+  while (inputs.leads_to(folder.path() / (free_stem + extension))) {
     free_stem += ".out";
   }
   if (free_stem != stem) {
@@ -82,7 +71,7 @@ std::vector<std::string> save_results(output_folder& folder, const std::string& 
   for (const auto& entry : std::filesystem::directory_iterator(folder.path(), cannot_list)) {
     const auto& file = entry.path();
     if (file.extension() == ".npy" && !written.contains(file.filename()) &&
-        !names_file(trial.settings(), file)) {
+        !trial.settings().leads_to(file)) {
       stale.insert(file.filename());
     }
   }

@@ -2,7 +2,7 @@
 
 #include <ganglion/experiment.hpp>
 
-#include "output/output_file.hpp"
+#include "output/output_folder.hpp"
 
 namespace ganglion::cli {
 

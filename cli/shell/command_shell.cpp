@@ -212,6 +212,7 @@ bool command_shell::obey(const std::string& line) {
 void command_shell::finish() {
   if (bench_) {
     bench_->halt();
+    bench_->close_observers();
   }
 }
 

@@ -5,6 +5,7 @@
 #include <ganglion/control.hpp>
 #include <ganglion/wording.hpp>
 
+#include "output/layer_shape.hpp"
 #include "output/terminal.hpp"
 #include "shell/net_text.hpp"
 #include "shell/text_map.hpp"
@@ -46,12 +47,7 @@ public:
       throw input_error(
           fmt::format("the batch has {}, numbered from 0", counted(net_->lanes(), "lane")));
     }
-    const layer& units = net_->net().at(id);
-    const setting* own_cols = units.parameters.find("cols");  // As a map's units have it.
-    const std::size_t cols = own_cols != nullptr && own_cols->is_integer()
-                                 ? own_cols->as_integer({.min = 0})
-                                 : units.cols;
-    print(draw_as_text(text_.values_of(id, field, lane), cols));
+    print(draw_as_text(text_.values_of(id, field, lane), picture_cols(net_->net().at(id))));
   }
 
   void set(arguments& words) override {
@@ -110,11 +106,8 @@ private:
   }
 
   std::string output_of(layer_id id) const {
-    const unit_instance type = text_.type_of(id);
-    for (const auto& field : type.definition().fields) {
-      if (field->role == field_role::output && field->element == element_of<float>()) {
-        return field->name;
-      }
+    if (const auto field = text_.type_of(id).definition().main_output()) {
+      return *field;
     }
     throw input_error("these units have no output that is a number; name a field");
   }

@@ -11,10 +11,11 @@
 
 namespace ganglion::cli {
 
-workbench::workbench(const file_request& file, const registry& types, run_options options,
+workbench::workbench(const file_request& file, registry types, run_options options,
                      const std::optional<std::filesystem::path>& saved)
     : file_(file),
-      trial_(read_experiment(file, types), types, options.threads),
+      types_(std::move(types)),
+      trial_(read_experiment(file, types_), types_, options.threads),
       program_(dynamic_cast<nil_program*>(&trial_.driver())) {
   print_notes(trial_.notes());
   options.observers.push_back(&printer_);
@@ -22,7 +23,7 @@ workbench::workbench(const file_request& file, const registry& types, run_option
     return is_halted_ || others();
   };
   session_.emplace(trial_, std::move(options), saved);
-  view_ = program_ != nullptr ? view_nodes(net(), *program_) : view_layers(net(), types);
+  view_ = program_ != nullptr ? view_nodes(net(), *program_) : view_layers(net(), types_);
   print(fmt::format("{}: {}; {}; {}\n", file.file, trial_.kind(), describe(trial_.size()),
                     describe(*trial_.hardware().nodes)));
   if (saved) {
@@ -34,7 +35,13 @@ workbench::workbench(const file_request& file, const registry& types, run_option
 }
 
 workbench::~workbench() {
-  is_halted_ = true;  // `going_` then waits for its thread.
+  is_halted_ = true;
+  going_ = {};  // This waits for its thread.
+  try {
+    close_observers();
+  } catch (const std::exception& error) {
+    print_notes({error.what()});
+  }
 }
 
 void workbench::print_place() {

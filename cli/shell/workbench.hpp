@@ -16,8 +16,8 @@ namespace ganglion::cli {
 class workbench {
 public:
   /// Takes an experiment up to its first step. A NIL program does not begin. With `saved`, either
-  /// stands where that checkpoint left it. `types` must outlive the workbench.
-  workbench(const file_request& file, const registry& types, run_options options,
+  /// stands where that checkpoint left it.
+  workbench(const file_request& file, registry types, run_options options,
             const std::optional<std::filesystem::path>& saved = {});
   workbench(const workbench&) = delete;
   workbench& operator=(const workbench&) = delete;
@@ -29,6 +29,9 @@ public:
   /// Null for an experiment of another model.
   nil_program* program() const { return program_; }
   void note_change() { session_->note_change(); }
+
+  /// Throws if one could not write its file.
+  void close_observers() { net().close_observers(); }
 
   /// Says where the run stands.
   void print_place();
@@ -51,6 +54,7 @@ private:
   void print_result_if_ended();
 
   file_request file_;
+  registry types_;  ///< A copy, since each file may bring plug-ins of its own.
   experiment trial_;
   nil_program* program_;
   text_printer printer_;

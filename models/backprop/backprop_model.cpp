@@ -151,6 +151,16 @@ private:
     trained_.curve.push_back({static_cast<double>(net.steps()) / static_cast<double>(epoch_steps()),
                               judge(data().train).value(),
                               data().separate_test ? judge(data().test()) : std::nullopt});
+    const auto chart = [&](const std::string& part, const score& found) {
+      net.chart({part + " loss", net.steps(), found.loss});
+      if (found.accuracy) {
+        net.chart({part + " accuracy", net.steps(), *found.accuracy});
+      }
+    };
+    chart("training", trained_.curve.back().train);
+    if (const auto& test = trained_.curve.back().test) {
+      chart("test", *test);
+    }
   }
 
   parameters* keys_;

@@ -208,6 +208,7 @@ private:
       const matrix partial = without_outputs(rows(), std::min(rows().rows, sampled_rows_max));
       curve_.points.push_back(
           {static_cast<double>(update), score(rows(), complete(net, partial), known_).bits_right});
+      net.chart({"share right", net.steps(), curve_.points.back().y});
     });
   }
 

@@ -7,8 +7,10 @@ namespace ganglion {
 /// What `[[connect]]` must know of a layer.
 struct layer_ports {
   std::string output;  ///< The one that stands for the layer: its type's first that is a float.
-  std::vector<std::string> sites;
+  std::vector<std::string> outputs;
+  std::vector<std::string> sites;  ///< An actor's inboxes too.
   edge_ends ends;
+  bool is_actor = false;  ///< It may lack an `output`.
 };
 
 /// Some of one layer's units.

@@ -30,7 +30,10 @@ connect_table::connect_table(parameters& keys)
     : keys_(&keys),
       from_(keys.required("from", "the sources", units_type)),
       to_(keys.required("to", "the targets", units_type)),
-      site_(keys.optional("site", "where the targets have several", "a site's name", "the first")),
+      output_(keys.optional("output", "where the sources have several", "an output's name",
+                            "the first that is a number")),
+      site_(keys.optional("site", "where the targets have several", "a site's or an inbox's name",
+                          "the first")),
       pattern_(keys.choice<pattern_name>(
           "pattern", "which sources reach which targets",
           {"complete", "one-to-one", "others", "neighbourhood", "random", "edges"})),
@@ -143,8 +146,17 @@ void connect_table::add_projection(built_net& whole, shared_weights& named, cons
     to_->refuse(fmt::format("units of type '{}' take no input; connect another layer",
                             whole.net.at(to.layer).unit_type));
   }
-  projection result{whole.net.output(from.layer, whole.ports[index_of(from.layer)].output),
-                    to.layer, sites[site_ != nullptr ? site_->as_choice(sites) : 0]};
+  const layer_ports& source = whole.ports[index_of(from.layer)];
+  if (source.outputs.empty()) {
+    from_->refuse(fmt::format("the type '{}' has no outbox; connect another",
+                              whole.net.at(from.layer).unit_type));
+  }
+  const std::string& usual = source.output.empty() ? source.outputs.front() : source.output;
+  projection result{
+      whole.net.output(from.layer, output_ != nullptr
+                                       ? source.outputs[output_->as_choice(source.outputs)]
+                                       : usual),
+      to.layer, sites[site_ != nullptr ? site_->as_choice(sites) : 0]};
   result.sources = from.units;
   result.targets = to.units;
   set_pattern(result, name, from.units, to.units);

@@ -32,6 +32,7 @@ private:
   parameters* keys_;
   const setting* from_;
   const setting* to_;
+  const setting* output_;
   const setting* site_;
   pattern_name pattern_;
   const setting* radius_;

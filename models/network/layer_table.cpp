@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <ganglion/site.hpp>
 #include <ganglion/unit_instance.hpp>
 #include <ganglion/wording.hpp>
 
@@ -35,11 +36,35 @@ layer_table::layer_table(parameters& keys, model_setup& setup, const std::string
   read_sites(setup, heading + ".site");
   values_[""] = keys.optional("initial", "outputs before the first step", value_type, "0");
   if (type != nullptr) {
+    description_.unit_type = setup.types().units.named_by(*type).name;
     read_type(*type, setup.types());
   } else if (!keys.source().as_table().empty()) {
     // Without the type, its keys would be reported as unknown.
     keys.refuse("unit", "this key is missing; " + suggest("", setup.types().units.names()));
   }
+}
+
+layer_table::layer_table(parameters& keys, const registry& types)
+    : keys_(&keys), ports_{.is_actor = true} {
+  description_.name = keys.text("name", "by which [[connect]] knows it");
+  const setting* type = keys.optional("type", "which adds keys of its own", "an actor type");
+  constexpr integer_rule nodes{.min = 0, .max = pes_max - 1};
+  if (const setting* node =
+          keys.optional("node", "the PE that it sits on", describe(nodes), "by the placement")) {
+    description_.node = id_at<node_id>(node->as_integer(nodes));
+  }
+  description_.size = keys.count("count", "how many", {.fallback = 1, .min = 1, .max = 65536});
+  if (keys.source().as_table().empty()) {
+    return;
+  }
+  if (types.actors.entries().empty()) {
+    keys.refuse("type", "actor types come from plug-ins; give --plugin, or the key plugins");
+  }
+  if (type == nullptr) {
+    keys.refuse("type", "this key is missing; " + suggest("", types.actors.names()));
+  }
+  description_.unit_type = types.actors.named_by(*type).name;
+  read_type(*type, types);
 }
 
 void layer_table::read_shape() {
@@ -76,20 +101,21 @@ void layer_table::read_sites(model_setup& setup, const std::string& heading) {
     }
     keys->optional("into", "the site that a new one feeds", "a site's name", "the unit's first");
     site.weight = keys->real("weight", "of a new site in the one that it feeds", {.fallback = 1});
+    const std::size_t own_keys = keys->declared().size();
+    read_site_parameters(setup.types(), site.type, *keys);
+    site.parameters = keys->given_since(own_keys);
   }
 }
 
 void layer_table::read_type(const setting& type, const registry& types) {
-  description_.unit_type = types.units.named_by(type).name;
   const std::size_t own_keys = keys_->declared().size();
   const unit_instance prototype(types, description_.unit_type, *keys_);
-  for (const parameter_info& declared : std::span(keys_->declared()).subspan(own_keys)) {
-    if (const setting* given = keys_->source().find(declared.name)) {
-      description_.parameters.set(declared.name, *given);
-    }
-  }
-  const setting* initial = values_.extract("").mapped();
+  description_.parameters = keys_->given_since(own_keys);
+  const setting* initial = ports_.is_actor ? nullptr : values_.extract("").mapped();
   for (const auto& field : prototype.definition().fields) {
+    if (field->role == field_role::output) {
+      ports_.outputs.push_back(field->name);
+    }
     if (field->role == field_role::property && !field->help.empty()) {
       values_[field->name] = keys_->optional(field->name, field->help, value_type);
     } else if (field->role == field_role::output && field->element == element_of<float>() &&
@@ -99,13 +125,13 @@ void layer_table::read_type(const setting& type, const registry& types) {
     }
   }
   for (const auto& input : prototype.definition().inputs) {
-    if (!input->is_site()) {
+    if (!input->is_site() && !ports_.is_actor) {
       type.refuse(
           fmt::format("this type needs the signal '{}' from a model of its own", input->name));
     }
     ports_.sites.push_back(input->name);
   }
-  if (ports_.output.empty()) {
+  if (ports_.output.empty() && !ports_.is_actor) {
     type.refuse("this type has no output that is a number, so a [[layer]] cannot use it");
   }
 }

@@ -6,11 +6,14 @@
 
 namespace ganglion {
 
-/// One `[[layer]]` table: units of one type, or copies of a `[[net]]`.
+/// One `[[layer]]` table: units of one type, or copies of a `[[net]]`. An `[[actor]]` table is a
+/// layer too.
 class layer_table {
 public:
   /// Reads the keys, and no file yet. `heading` is "layer" or "net.layer".
   layer_table(parameters& keys, model_setup& setup, const std::string& heading);
+  /// For an `[[actor]]`.
+  layer_table(parameters& keys, const registry& types);
 
   /// `nets` are those that it may use. A layer of no given size gets it from its edge files.
   void add_to(built_net& whole, const std::map<std::string, built_net>& nets);

@@ -13,8 +13,11 @@ net_tables::net_tables(model_setup& setup) {
       tables.connects.emplace_back(*keys);
     }
   };
-  const auto layers = setup.tables("layer", "the units", true);
+  const auto layers = setup.tables("layer", "the units", !setup.has("actor"));
   read(whole_, "layer", layers, setup.tables("connect", "their connections", false));
+  for (parameters* keys : setup.tables("actor", "free-standing actors, such as sensors", false)) {
+    whole_.layers.emplace_back(*keys, setup.types());
+  }
   for (parameters* keys : setup.tables("net", "parts that layers can be copies of", false)) {
     nets_.push_back({keys, keys->text("name", "by which a [[layer]] asks for a copy")});
     const auto inner = setup.tables(*keys, "net.layer", "as [[layer]]", true);

@@ -5,7 +5,7 @@
 
 namespace ganglion {
 
-/// The `[[layer]]`, `[[connect]]` and `[[net]]` tables of an experiment.
+/// The `[[layer]]`, `[[actor]]`, `[[connect]]` and `[[net]]` tables of an experiment.
 class net_tables {
 public:
   /// Reads the keys, and no file yet.

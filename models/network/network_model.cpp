@@ -89,6 +89,9 @@ public:
     named_table named{"units", {"id", "layer", "name", "output"}};
     std::vector<float> outputs;
     for (std::size_t index = 0; index < built_.ports.size(); ++index) {
+      if (built_.ports[index].is_actor) {
+        continue;
+      }
       const field_values gathered = net.gather(id_at<layer_id>(index), built_.ports[index].output);
       const auto values = gathered.as<float>();
       const layer& description = net.net().layers()[index];

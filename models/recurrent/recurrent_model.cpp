@@ -138,6 +138,7 @@ private:
       unsettled_ = fmt::format("the error in iteration {}", errors_.size() + 1);
     } else {
       note_misses(net_->read_outputs(net, "miss"));
+      net.chart({"error", net.steps(), errors_.back()});
       net_->update_weights(net);
     }
   }

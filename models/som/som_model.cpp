@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "answers.hpp"
 #include "batches.hpp"
 #include "data_model.hpp"
@@ -56,7 +58,8 @@ public:
     const channel_id distances = net.output(map_, "distance");
     nearest_ = net.reduce(distances, "two_nearest");
     net.connect({rows_, map_, "in", pattern::complete{}, 0.0F});
-    net.connect({net.reduce(distances, "argmin"), map_, "winner"});
+    winner_ = net.reduce(distances, "argmin");
+    net.connect({winner_, map_, "winner"});
     net.connect({around_, map_, "around"});
     net.reserve_lanes(lanes_for_scoring());
     return net;
@@ -76,12 +79,15 @@ public:
 
   void run(host& net) override {
     const matrix& rows = data().train.inputs;
-    const plan iteration{
+    plan iteration{
         .phases = {{{map_, "measure"}}, {{map_, "adapt"}}},
         .feeders = {
             feed_rows(rows_, rows, [&](auto step, auto) { return order_.row_at(step, rows.rows); }),
             feeder::of<neighbourhood>(
                 around_, [&](auto step, auto values) { values[0] = neighbourhood_at(step); })}};
+    if (net.is_charted()) {
+      iteration.watchers = {chart_winners(net)};
+    }
     net.announce("training", steps_);
     net.repeat(iteration, steps_);
   }
@@ -150,6 +156,21 @@ private:
     }
   }
 
+  /// Gives the mean distance to the winner, over each of about 200 runs of iterations.
+  watcher chart_winners(host& net) const {
+    const auto add = [&net, every = steps_ / 200 + 1, sum = std::make_shared<double>(),
+                      count = std::make_shared<double>()](std::uint64_t step,
+                                                          std::span<const extreme> winners) {
+      *sum += std::sqrt(winners[0].value);
+      ++*count;
+      if ((step + 1) % every == 0) {
+        net.chart({"distance to the winner", step + 1,
+                   std::exchange(*sum, 0) / std::exchange(*count, 0)});
+      }
+    };
+    return watcher::of<extreme>(winner_, add);
+  }
+
   neighbourhood neighbourhood_at(std::uint64_t step) const {
     const double radius = radius_.at(step, iterations_);
     return {static_cast<float>(rate_.at(step, iterations_)),
@@ -197,6 +218,7 @@ private:
   channel_id rows_{};
   channel_id around_{};
   channel_id nearest_{};
+  channel_id winner_{};
 };
 
 }  // namespace

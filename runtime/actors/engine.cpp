@@ -117,7 +117,7 @@ private:
   }
 
   std::unique_ptr<share> make_share(layer_id layer, std::span<const slot_map> slots) override {
-    if (directory_->plans->grain() == grain::pe) {
+    if (!directory_->plans->has_own_actors(layer)) {
       return make_block_share(*directory_->plans, layer, node_.id(), slots);
     }
     auto made =

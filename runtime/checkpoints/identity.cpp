@@ -66,7 +66,16 @@ private:
 }  // namespace
 
 setting without_machine(setting settings) {
-  settings.erase("machine");
+  for (const char* key : {"machine", "observer", "plugins"}) {
+    settings.erase(key);
+  }
+  if (const setting* actors = settings.find("actor"); actors != nullptr && actors->is_list()) {
+    setting unplaced = *actors;
+    for (std::size_t index = 0; index < unplaced.as_list().size(); ++index) {
+      unplaced.child(index).erase("node");
+    }
+    settings.set("actor", std::move(unplaced));
+  }
   if (settings.find("seed") == nullptr) {
     settings.set("seed", 1);
   }

@@ -11,6 +11,7 @@ namespace {
 /// Nothing that grows with the units is made before this.
 network measured(network net, const machine& hardware, const registry& types) {
   measure(net, hardware, types);
+  require_pinned_nodes(net, hardware);
   return net;
 }
 
@@ -44,8 +45,6 @@ blueprint::blueprint(network net, const machine& hardware, const registry& types
       first_newborn_(first_newborn),
       simd_(options.simd),
       should_stop_(options.should_stop),
-      records_fires_(std::ranges::any_of(options.observers, &observer::wants_fires)),
-      records_hops_(std::ranges::any_of(options.observers, &observer::wants_hops)),
       records_jobs_(hardware.costs.has_value()) {
   find_whole_readers();
   grow_reduction_trees();
@@ -67,16 +66,13 @@ blueprint::blueprint(network net, std::shared_ptr<const topology> nodes, const r
       first_newborn_(settled.first_newborn),
       simd_(options.simd),
       should_stop_(options.should_stop),
-      records_fires_(settled.records_fires),
-      records_hops_(settled.records_hops),
       records_jobs_(settled.records_jobs) {
   find_whole_readers();
   grow_reduction_trees();
 }
 
 settled_plans blueprint::settled() const {
-  settled_plans result{
-      {}, {}, grain_, seed_, first_newborn_, records_fires_, records_hops_, records_jobs_};
+  settled_plans result{{}, {}, grain_, seed_, first_newborn_, records_jobs_};
   for (std::size_t layer = 0; layer < placement_.layer_count(); ++layer) {
     auto& owners = result.owners.emplace_back(placement_.layer_size(layer));
     for (std::size_t member = 0; member < owners.size(); ++member) {

@@ -15,8 +15,6 @@ struct settled_plans {
   ganglion::grain grain = ganglion::grain::pe;
   std::uint64_t seed = 0;
   std::size_t first_newborn = 0;
-  bool records_fires = false;
-  bool records_hops = false;
   bool records_jobs = false;
 };
 
@@ -41,12 +39,14 @@ public:
   const registry& types() const { return *types_; }
   const topology& nodes() const { return *nodes_; }
   ganglion::grain grain() const { return grain_; }
+  /// Whether each of a layer's units is a CAF actor.
+  bool has_own_actors(layer_id layer) const {
+    return grain_ == grain::unit || schema_.at(layer).definition().is_free_standing;
+  }
   std::uint64_t seed() const { return seed_; }
   bool is_newborn(unit_id unit) const { return index_of(unit) >= first_newborn_; }
   const simd_target& simd() const { return simd_; }
   bool is_asked_to_stop() const { return should_stop_ && should_stop_(); }
-  bool records_fires() const { return records_fires_; }
-  bool records_hops() const { return records_hops_; }
   /// For the cost model.
   bool records_jobs() const { return records_jobs_; }
   const std::vector<node_range>& working_nodes() const { return working_nodes_; }
@@ -90,8 +90,6 @@ private:
   std::size_t first_newborn_;
   simd_target simd_;
   std::function<bool()> should_stop_;
-  bool records_fires_;
-  bool records_hops_;
   bool records_jobs_;
   std::vector<node_range> working_nodes_ = ranges_of(nodes_->working_nodes());
   std::vector<std::vector<node_range>> whole_readers_;

@@ -48,7 +48,7 @@ private:
       return;
     }
     const std::size_t holders = std::min(units, hardware_->nodes->pe_count());
-    const bool as_actors = hardware_->grain == grain::unit;
+    const bool as_actors = hardware_->grain == grain::unit || definition.is_free_standing;
     const std::size_t blocks = as_actors ? units : holders;
     const std::size_t block_units = (units + blocks - 1) / blocks;
     const double cells = real(blocks) * real(padded_units(block_units));

@@ -9,11 +9,13 @@ namespace ganglion {
 
 namespace {
 
+using owner_table = std::vector<std::vector<node_id>>;
+
 /// A placement that is given knows the original members. Those that edits add are dealt out.
-placement extend(const placement& given, const network& net, const topology& nodes) {
+owner_table extend(const placement& given, const network& net, const topology& nodes) {
   bool fits = given.pe_count() == nodes.pe_count() && given.layer_count() == net.layers().size();
   const std::vector<node_id> pes = nodes.working_pes();
-  std::vector<std::vector<node_id>> owners;
+  owner_table owners;
   for (std::size_t index = 0; fits && index < net.layers().size(); ++index) {
     const layer& placed = net.layers()[index];
     fits = given.layer_size(index) == placed.original_size();
@@ -27,7 +29,7 @@ placement extend(const placement& given, const network& net, const topology& nod
   if (!fits) {
     throw input_error("placement: it was made for another machine, or for other layers");
   }
-  return {nodes, std::move(owners)};
+  return owners;
 }
 
 /// The layer that a projection reads, if what it sends depends on where the units are.
@@ -103,9 +105,8 @@ private:
 };
 
 // Compact parts can have more neighbours than a ring can keep near, and then strips do better.
-void improve_by_min_cut(std::vector<std::vector<node_id>>& owners, const schema& net,
-                        std::span<const wiring> wirings, const topology& nodes,
-                        std::uint64_t seed) {
+void improve_by_min_cut(owner_table& owners, const schema& net, std::span<const wiring> wirings,
+                        const topology& nodes, std::uint64_t seed) {
   const cuttable_units units(net);
   const unit_graph graph = units.draw_graph(wirings);
   const std::vector<node_id> cut = place_by_min_cut(nodes, graph, seed);
@@ -123,6 +124,31 @@ void improve_by_min_cut(std::vector<std::vector<node_id>>& owners, const schema&
   }
 }
 
+owner_table place_by_rule(const schema& checked, std::span<const wiring> wirings,
+                          const machine& hardware, std::uint64_t seed) {
+  const network& net = checked.net();
+  std::vector<std::size_t> sizes;
+  std::ranges::transform(net.layers(), std::back_inserter(sizes), &layer::unit_count);
+  if (net.is_placed_as_one()) {
+    sizes = {checked.unit_count()};
+  }
+  const auto rule = std::get<placement_rule>(hardware.placement);
+  const placement packed = placement::by_rule(*hardware.nodes, sizes, rule, seed);
+  owner_table owners;
+  std::vector<std::size_t> ranks(sizes.size());
+  for (const layer& placed : net.layers()) {
+    const std::size_t group = net.is_placed_as_one() ? 0 : owners.size();
+    auto& row = owners.emplace_back(placed.size, nowhere);
+    for (const std::uint32_t member : placed.members()) {
+      row[member] = packed.owner(group, ranks[group]++);
+    }
+  }
+  if (rule == placement_rule::min_cut) {
+    improve_by_min_cut(owners, checked, wirings, *hardware.nodes, seed);
+  }
+  return owners;
+}
+
 }  // namespace
 
 std::vector<node_id> list_owners(const placement& places, const network& net) {
@@ -135,30 +161,32 @@ std::vector<node_id> list_owners(const placement& places, const network& net) {
   return owners;
 }
 
+void require_pinned_nodes(const network& net, const machine& hardware) {
+  const topology& nodes = *hardware.nodes;
+  for (const layer& placed : net.layers()) {
+    if (placed.node && hardware.slots) {
+      throw input_error(fmt::format("{} may not have a node, since slot routing places every unit",
+                                    excerpt(placed.name)));
+    }
+    if (placed.node && (!nodes.is_pe(*placed.node) || nodes.has_failed(*placed.node))) {
+      throw input_error(fmt::format(
+          "{} is to sit on node {}, but that is no working PE of this {}, whose PEs are 0 to {}",
+          excerpt(placed.name), index_of(*placed.node), nodes.name(), nodes.pe_count() - 1));
+    }
+  }
+}
+
 placement place(const schema& checked, std::span<const wiring> wirings, const machine& hardware,
                 std::uint64_t seed) {
   const network& net = checked.net();
-  if (const auto* given = std::get_if<placement>(&hardware.placement)) {
-    return extend(*given, net, *hardware.nodes);
-  }
-  std::vector<std::size_t> sizes;
-  std::ranges::transform(net.layers(), std::back_inserter(sizes), &layer::unit_count);
-  if (net.is_placed_as_one()) {
-    sizes = {checked.unit_count()};
-  }
-  const auto rule = std::get<placement_rule>(hardware.placement);
-  const placement packed = placement::by_rule(*hardware.nodes, sizes, rule, seed);
-  std::vector<std::vector<node_id>> owners;
-  std::vector<std::size_t> ranks(sizes.size());
-  for (const layer& placed : net.layers()) {
-    const std::size_t group = net.is_placed_as_one() ? 0 : owners.size();
-    auto& row = owners.emplace_back(placed.size, nowhere);
-    for (const std::uint32_t member : placed.members()) {
-      row[member] = packed.owner(group, ranks[group]++);
+  const auto* given = std::get_if<placement>(&hardware.placement);
+  owner_table owners = given != nullptr ? extend(*given, net, *hardware.nodes)
+                                        : place_by_rule(checked, wirings, hardware, seed);
+  for (std::size_t index = 0; index < owners.size(); ++index) {
+    if (const auto node = net.layers()[index].node) {
+      std::ranges::replace_if(
+          owners[index], [](node_id owner) { return owner != nowhere; }, *node);
     }
-  }
-  if (rule == placement_rule::min_cut) {
-    improve_by_min_cut(owners, checked, wirings, *hardware.nodes, seed);
   }
   return {*hardware.nodes, std::move(owners)};
 }

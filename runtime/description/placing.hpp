@@ -14,4 +14,7 @@ placement place(const schema& checked, std::span<const wiring> wirings, const ma
 /// The PE of each unit that `net` started with, in id order.
 std::vector<node_id> list_owners(const placement& places, const network& net);
 
+/// Throws `input_error` if a layer's `node` does not fit the machine.
+void require_pinned_nodes(const network& net, const machine& hardware);
+
 }  // namespace ganglion

@@ -75,7 +75,8 @@ turn_program compile_turn(layer_id layer, const std::set<std::size_t>& processes
   turn_program turn{layer, {processes.begin(), processes.end()}};
   for (std::size_t input = 0; input < definition.inputs.size(); ++input) {
     const bool read = some_process([&](const auto& p) { return contains(*p.reads, input); });
-    const bool guarded = some_process([&](const auto& p) { return contains(p.fresh, input); });
+    const bool guarded = definition.is_free_standing ||
+                         some_process([&](const auto& p) { return contains(p.fresh, input); });
     if (feeds_the_unit(*definition.inputs[input]) && (read || guarded)) {
       add_site_tree(turn, {input, read, guarded}, definition);
     }
@@ -117,8 +118,7 @@ phase_program compile_phase(const phase& turns, const plan& step, const schema& 
 /// Notes what the processes of a turn imply for the whole program.
 void note_traits(program& result, const turn_program& turn, const schema& net) {
   const unit_definition& definition = net.at(turn.layer).definition();
-  const bool is_restless = definition.draws_random_numbers || definition.edits_the_net;
-  result.traits.is_deterministic &= !is_restless && turn.processes.size() <= 1;
+  result.traits.is_deterministic &= !definition.is_restless() && turn.processes.size() <= 1;
   result.traits.judges_settling |= definition.is_settled != nullptr;
   result.may_edit |= definition.edits_the_net;
   for (const std::size_t index : turn.processes) {

@@ -1,6 +1,7 @@
 #include "description/schema.hpp"
 
 #include <ganglion/overloaded.hpp>
+#include <ganglion/site.hpp>
 
 #include "description/pattern_rows.hpp"
 
@@ -68,6 +69,13 @@ void schema::add_layer(layer_id id, const registry& types) {
   auto& added = layers_.emplace_back(layer_schema{
       unit_instance(types, description.unit_type, keys, description.sites), original_unit_count_});
   keys.finish();
+  for (const auto& input : added.definition().inputs) {
+    if (input->is_site()) {
+      parameters site_keys(input->site_parameters);
+      read_site_parameters(types, input->site_type, site_keys);
+      site_keys.finish();
+    }
+  }
   unit_count_ += description.unit_count();
   original_unit_count_ += description.original_size();
 

@@ -11,6 +11,7 @@
 #include "checkpoints/checkpointer.hpp"
 #include "description/placing.hpp"
 #include "description/processes.hpp"
+#include "observers/observer_tables.hpp"
 
 namespace ganglion {
 
@@ -62,6 +63,15 @@ snapshot at_rest(snapshot saved) {
   return saved;
 }
 
+std::optional<std::string> failure_of_closing(host& net) {
+  try {
+    net.close_observers();
+    return std::nullopt;
+  } catch (const run_error& error) {
+    return error.what();
+  }
+}
+
 const setting* read_kind(model_setup& setup) {
   return setup.table("model", "what to run").required("kind", "the model", "a model's name");
 }
@@ -83,6 +93,7 @@ experiment::experiment(setting settings, const registry& types, std::size_t thre
   net_ = model_->describe();
   load_seconds_ = watch.lap();
   choose_machine(threads);
+  check_observers();
 }
 
 experiment::experiment(setting settings, const registry& types, std::size_t threads,
@@ -119,8 +130,29 @@ void experiment::choose_machine(std::size_t threads) {
   } else if (setup_.timing().runs_free()) {
     pes = std::max<std::size_t>(threads, 2);  // One alone would have nobody to run ahead of.
   }
+  for (const layer& each : net_.layers()) {
+    pes = std::max(pes, each.node ? index_of(*each.node) + 1 : 1);
+  }
   machine_ = read_machine(setup_.table("machine"), types, pes, &net_);
+  setup_.table("machine").source().blame([&] { require_pinned_nodes(net_, machine_); });
   size_ = measure_net();
+}
+
+void experiment::check_observers() const {
+  if (const setting* tables = settings_.find("observer")) {
+    check_observer_tables(*tables, settings_, net_, *machine_.nodes, *types_);
+  }
+}
+
+std::vector<std::unique_ptr<observer>> experiment::attach_observers(run_options& options) const {
+  std::vector<std::unique_ptr<observer>> made;
+  if (const setting* tables = settings_.find("observer")) {
+    made = make_observers(*tables, *types_);
+  }
+  for (const auto& each : made) {
+    options.observers.push_back(each.get());
+  }
+  return made;
 }
 
 std::vector<std::string> experiment::notes() const {
@@ -146,6 +178,10 @@ void experiment::read_keys() {
   kind_ = type.name;
   machine_ = read_machine(setup_.table("machine", "what to run it on"), *types_, 1);
   model_ = type.make(setup_);
+  keys_.optional("plugins", "shared libraries with more types", "a list of files");
+  if (const setting* tables = keys_.optional("observer", "what watches the run", "tables")) {
+    make_observers(*tables, *types_);
+  }
   keys_.finish();
   for (const auto& section : setup_.sections()) {
     section.keys.finish();
@@ -185,20 +221,30 @@ experiment_result experiment::run(run_options options, const checkpoint_options&
   }
   checkpointer keeper(saving, settings_, *model_, timing());
   const double loading = load_seconds_ + watch.lap();
+  const auto observers = attach_observers(options);
   host net(net_, machine_, *types_, seed_, std::move(options));
   keeper.set_up(net);
   const double building = watch.lap();
-  const bool is_complete = keeper.run(net);
-  const double scoring_within_run = net.time_aside().count();
-  const double running = watch.lap() - scoring_within_run;
-
-  experiment_result result = take_result(net);
-  keeper.add_training();
-  result.seconds = {loading, building, running, watch.lap() + scoring_within_run};
-  result.resumed_after = keeper.resumed_after();
-  result.is_complete = is_complete;
-  if (keeper.failure()) {
-    throw unsaved_run(*keeper.failure(), std::move(result));
+  experiment_result result;
+  try {
+    const bool is_complete = keeper.run(net);
+    const double scoring_within_run = net.time_aside().count();
+    const double running = watch.lap() - scoring_within_run;
+    result = take_result(net);
+    keeper.add_training();
+    result.seconds = {loading, building, running, watch.lap() + scoring_within_run};
+    result.resumed_after = keeper.resumed_after();
+    result.is_complete = is_complete;
+  } catch (const interrupted&) {
+    net.close_observers();
+    throw;
+  } catch (...) {
+    failure_of_closing(net);  // The first failure is the one to tell.
+    rethrow_naming("the model " + excerpt(kind_));
+  }
+  const std::optional<std::string> unwritten = failure_of_closing(net);
+  if (keeper.failure() || unwritten) {
+    throw unsaved_run(keeper.failure() ? *keeper.failure() : *unwritten, std::move(result));
   }
   return result;
 }

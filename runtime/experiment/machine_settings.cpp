@@ -6,6 +6,7 @@
 
 #include <ganglion/error.hpp>
 #include <ganglion/faults.hpp>
+#include <ganglion/own_topology.hpp>
 
 #include "builtin_types.hpp"
 #include "description/slot_plan.hpp"
@@ -17,6 +18,9 @@ namespace ganglion {
 namespace {
 
 enum class routing { packets, slots };
+
+/// A plug-in's wrong route could send packets round for ever. Larger machines take too long to try.
+constexpr std::size_t checked_nodes_max = 256;
 
 constexpr integer_rule from_one{.min = 1, .max = pes_max};
 
@@ -38,6 +42,12 @@ auto mesh_reader(std::unique_ptr<topology> (*make)(std::size_t, std::size_t)) {
   };
 }
 
+/// The topology is then a stand-in, and `finish` will ask for its size.
+bool lacks_a_key(const parameters& keys) {
+  return std::ranges::any_of(keys.declared(),
+                             [&](const auto& key) { return key.required && !keys.has(key.name); });
+}
+
 node_id read_node(const setting& number) {
   return id_at<node_id>(number.as_integer({.min = 0, .max = 2 * pes_max}));
 }
@@ -48,9 +58,8 @@ std::shared_ptr<const topology> read_faults(parameters& keys,
                                        "pairs of nodes, such as [[0, 1], [4, 5]]");
   const setting* pes = keys.optional("failed_pes", "PEs that routes and units must avoid",
                                      "a list of PEs, such as [3, 7]");
-  const auto is_missing = [&](const auto& key) { return key.required && !keys.has(key.name); };
-  if (std::ranges::any_of(keys.declared(), is_missing)) {
-    return whole;  // It is a stand-in, and `finish` will ask for its size.
+  if (lacks_a_key(keys)) {
+    return whole;
   }
   const std::vector<setting> none;
   faults failed;
@@ -162,6 +171,9 @@ machine read_machine(parameters& keys, const registry& types, std::size_t sugges
   machine result;
   read_workers(keys, result);
   result.nodes = type.make({keys, std::max(suggested_pes, result.process_count())});
+  if (!lacks_a_key(keys) && result.nodes->node_count() <= checked_nodes_max) {
+    keys.source().blame([&] { require_sound(*result.nodes); });
+  }
   if (type.name == "ring") {
     require_size_for_numbers(keys);
   }

@@ -10,6 +10,7 @@ session::session(experiment& trial, run_options options,
   require_seeded_clock(trial.settings(), trial.timing());
   const checkpoint_options resuming{.resume = saved};
   checkpointer keeper(resuming, trial.settings(), trial.driver(), trial.timing());
+  observers_ = trial.attach_observers(options);
   net_ = std::make_unique<host>(trial.net(), trial.hardware(), *trial.types_, trial.seed(),
                                 std::move(options));
   place_ = keeper.set_up(*net_);

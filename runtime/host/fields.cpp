@@ -62,6 +62,12 @@ named_field find_field(const schema& net, layer_id layer, std::string_view name)
   net.refuse(layer, fmt::format("it has no field {}; {}", excerpt(name), suggest(name, names)));
 }
 
+std::optional<std::size_t> find_site(const schema& net, layer_id layer, std::string_view name) {
+  const auto& inputs = net.at(layer).definition().inputs;
+  const auto found = find_named(inputs, name);
+  return found && inputs[*found]->is_site() ? found : std::nullopt;
+}
+
 field_values assemble(const std::vector<field_piece>& pieces, element_type element,
                       std::size_t units) {
   const auto for_each_row = [&](auto visit) {

@@ -22,4 +22,7 @@ named_field find_field(const schema& net, layer_id layer, std::string_view name)
 field_values assemble(const std::vector<field_piece>& pieces, element_type element,
                       std::size_t units);
 
+/// The position among the inputs of the site that has this name, if there is one.
+std::optional<std::size_t> find_site(const schema& net, layer_id layer, std::string_view name);
+
 }  // namespace ganglion

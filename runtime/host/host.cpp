@@ -69,7 +69,8 @@ public:
   live_net live;
   surgeon editor{live};
   bookmarks marks;
-  stepper steps{live, editor, marks};
+  audience observers{live, marks};
+  stepper steps{live, editor, marks, observers};
   std::chrono::duration<double> time_aside{};
 };
 
@@ -215,9 +216,19 @@ void host::announce(std::string activity, std::uint64_t steps) {
 }
 
 void host::say(std::string_view line) {
-  for (observer* listener : self_->live.options().observers) {
-    listener->on_text(line);
-  }
+  self_->observers.tell(line);
+}
+
+void host::chart(const curve_value& point) {
+  self_->observers.tell(point);
+}
+
+bool host::is_charted() const {
+  return self_->observers.wants_curves();
+}
+
+void host::close_observers() {
+  self_->observers.close();
 }
 
 void host::aside(const std::function<void()>& scoring) {

@@ -10,8 +10,8 @@ namespace ganglion {
 class lead_meter {
 public:
   void take_from(report& source);
-  /// Requires that no mark before `tick` is yet to come.
-  void replay_before(std::uint64_t tick);
+  /// Requires that no mark before `tick` is yet to come. `hear` gets each mark's lead.
+  void replay_before(std::uint64_t tick, const std::function<void(const lead_event&)>& hear);
   /// Forgets where the PEs stood, since the marks of the next plan have another base.
   void start_anew();
   void note(std::uint64_t lead) { lead_max_ = std::max(lead_max_, lead); }

@@ -44,6 +44,13 @@ void live_net::spawn() {
     instalments(*plans_, *nodes_).send_withheld_weights();
   }
   latches_are_stale_ = true;
+  record(std::exchange(recording_, {}));
+}
+
+void live_net::record(order::record wanted) {
+  if (std::exchange(recording_, wanted) != wanted) {
+    nodes_->carry_out(wanted);
+  }
 }
 
 std::unique_ptr<const blueprint> live_net::draw_up(network net, std::size_t first_newborn) const {
@@ -104,9 +111,8 @@ void live_net::set_lanes(std::size_t lanes) {
 
 field_values live_net::gather(layer_id layer, std::string_view field) {
   const schema& net = plans_->schema();
-  const auto& inputs = net.at(layer).definition().inputs;
   named_field found;
-  if (const auto site = find_named(inputs, field); site && inputs[*site]->is_site()) {
+  if (const auto site = find_site(net, layer, field)) {
     inspect(compile_reading(layer, *site, net));
     found = {"", {layer, field_address::kind::site_values, *site}, element_of<float>()};
   } else {

@@ -35,6 +35,9 @@ public:
   field_values gather(layer_id layer, std::string_view field);
   void assign(layer_id layer, std::string_view field, field_values values);
   void set_lanes(std::size_t lanes);
+  /// Has the nodes record these events, and no others.
+  void record(order::record wanted);
+  const order::record& recording() const { return recording_; }
   /// Tells the PEs the position's tick and feeds.
   void resume();
 
@@ -60,6 +63,7 @@ private:
   std::unique_ptr<crew> workers_;  ///< Null for a run in one process.
   std::unique_ptr<conductor> nodes_;
   run_position position_;
+  order::record recording_;
   bool latches_are_stale_ = true;
   std::size_t spawned_ = 0;
   report earlier_traffic_;  ///< Of the actors that have been replaced.

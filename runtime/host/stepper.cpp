@@ -16,8 +16,8 @@ constexpr std::size_t stretch_feed_bytes = std::size_t{1} << 20U;
 
 }  // namespace
 
-stepper::stepper(live_net& net, surgeon& editor, bookmarks& marks)
-    : net_(&net), surgeon_(&editor), marks_(&marks), events_(net.options().observers) {}
+stepper::stepper(live_net& net, surgeon& editor, bookmarks& marks, audience& observers)
+    : net_(&net), surgeon_(&editor), marks_(&marks), audience_(&observers) {}
 
 void stepper::announce(std::string activity, std::uint64_t steps) {
   activity_ = std::move(activity);
@@ -53,6 +53,7 @@ void stepper::begin(const plan& step, std::uint64_t steps) {
   }
   stop_if_asked();
   net_->nodes().require_idle();
+  audience_->start();
   now_ = {&step, steps, net_->position().steps};
   if (!net_->position().is_aside) {
     now_.counts = step.is_preparation ? reckoning::traffic : reckoning::traffic_and_updates;
@@ -143,6 +144,7 @@ void stepper::micro_step(plan step) {
     position.micro_steps = 0;
     count_steps(1);
     grant_requests();
+    let_observers_look();
   }
 }
 
@@ -163,6 +165,7 @@ void stepper::update_mirror(projection_id mirror) {
   require_no_callback();
   stop_if_asked();
   require_transposable(net_->plans().schema(), mirror);
+  audience_->start();
   const bool is_traffic = !net_->position().is_aside;
   run_one_tick(order::update_mirror{mirror, is_traffic}, is_traffic);
 }
@@ -193,10 +196,24 @@ void stepper::run_between_bookmarks() {
   } else if (now_.step->on_state) {
     now_.step->on_state(net_->ask(query::hash{now_.script->state_hash}).hash);
   }
+  let_observers_look();
   while (now_.done < now_.steps && !now_.has_ended && !now_.stuck_step && pause()) {
     const std::uint64_t room =
         now_.is_counted() ? marks_->steps_to_next(net_->position().steps) : UINT64_MAX;
-    run_in_stretches(now_.done + std::min(room, now_.steps - now_.done));
+    run_in_stretches(now_.done + std::clamp<std::uint64_t>(steps_to_look(), 1, room));
+    let_observers_look();
+  }
+}
+
+std::uint64_t stepper::steps_to_look() const {
+  const std::uint64_t left = now_.steps - now_.done;
+  return now_.is_counted() ? std::min(left, audience_->steps_to_look()) : left;
+}
+
+void stepper::let_observers_look() {
+  if (now_.is_counted() && audience_->steps_to_look() == 0) {
+    flush_events();
+    audience_->look();
   }
 }
 
@@ -232,7 +249,8 @@ void stepper::run_in_stretches(std::uint64_t end) {
     if (is_lockstep()) {
       end_lockstep();
     }
-    goes_on = goes_on && !now_.has_ended && !now_.stuck_step && !is_asked_to_stop();
+    goes_on = goes_on && !now_.has_ended && !now_.stuck_step && !is_asked_to_stop() &&
+              steps_to_look() > 0;
     // A seeded delivery order must replay, so it may not depend on the clock.
     const bool was_short = net_->options().delivery_seed || clock::now() - start < stretch_time;
     length = std::clamp(was_short ? 2 * length : length / 2, {1}, stretch_steps_max());
@@ -255,27 +273,39 @@ void stepper::end_lockstep() {
 }
 
 void stepper::run_free() {
+  let_observers_look();
+  while (now_.done < now_.steps && !is_asked_to_stop() &&
+         run_free_for(std::max<std::uint64_t>(steps_to_look(), 1))) {
+    let_observers_look();
+  }
+}
+
+bool stepper::run_free_for(std::uint64_t steps) {
   conductor& nodes = net_->nodes();
-  nodes.issue(order::run{now_.script, {now_.first_step}, now_.steps, now_.counts});
+  leads_.start_anew();
+  nodes.issue(order::run{now_.script, {now_.first_step + now_.done}, steps, now_.counts});
   bool is_halted = false;
-  const auto reach = [&](std::uint64_t steps) {
-    count_steps(steps - now_.done);
-    now_.done = steps;
+  const auto reach = [&, before = now_.done](std::uint64_t done) {
+    if (!is_halted) {
+      count_steps(before + done - now_.done);
+      now_.done = before + done;
+    }
   };
   report result = nodes.await([&](const packet& item) {
     const auto& word = std::get<content::progress>(item.content);
     take_events(*word.events, word.tick);
-    reach(is_halted ? now_.done : std::min(word.steps, now_.steps));
+    reach(std::min(word.steps, steps));
     if (!is_halted && is_asked_to_stop()) {
       is_halted = true;
       nodes.halt();
     }
   });
-  reach(is_halted ? now_.done : now_.steps);
-  now_.updates = result.steps.empty() ? 0 : result.steps.front().fired;
+  reach(steps);
+  now_.updates += result.steps.empty() ? 0 : result.steps.front().fired;
   net_->position().ticks = result.tick_reached + 1;
   take_events(result, net_->position().ticks);
   net_->resume();
+  return !is_halted;
 }
 
 void stepper::grant(std::uint64_t steps) {
@@ -352,22 +382,23 @@ void stepper::count_steps(std::uint64_t steps) {
   run_position& position = net_->position();
   position.steps += now_.is_counted() ? steps : 0;
   activity_steps_done_ += position.is_aside == activity_is_aside_ ? steps : 0;
-  events_.tell({activity_, std::min(activity_steps_done_, activity_steps_), activity_steps_});
+  audience_->tell(
+      progress{activity_, std::min(activity_steps_done_, activity_steps_), activity_steps_});
 }
 
 void stepper::take_events(report& source, std::uint64_t ticks_complete) {
   std::ranges::move(source.requests, std::back_inserter(requests_));
-  events_.take_from(source);
-  events_.release_before(ticks_complete);
+  audience_->take_from(source);
+  audience_->release_before(ticks_complete);
   if (now_.is_counted()) {
     leads_.take_from(source);
-    leads_.replay_before(ticks_complete);
+    leads_.replay_before(ticks_complete, [&](const lead_event& lead) { audience_->tell(lead); });
   }
 }
 
 void stepper::flush_events() {
   report rest;
-  if (net_->plans().records_hops()) {
+  if (net_->recording().hops) {
     rest = net_->nodes().carry_out(order::tally{});
   }
   take_events(rest, net_->position().ticks);

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "host/bookmarks.hpp"
-#include "host/event_queue.hpp"
+#include "host/audience.hpp"
 #include "host/lead_meter.hpp"
 #include "host/surgeon.hpp"
 
@@ -11,10 +10,10 @@ namespace ganglion {
 ///
 /// At most two stretches are out at once. That bounds every queue in the machine, and gives a step
 /// at which all PEs are sure to stop. Stretches grow until they take some milliseconds. The free
-/// clock has none: all its steps are one order.
+/// clock has none: all its steps, up to an observer's next look, are one order.
 class stepper {
 public:
-  stepper(live_net& net, surgeon& editor, bookmarks& marks);
+  stepper(live_net& net, surgeon& editor, bookmarks& marks, audience& observers);
 
   /// Returns how many steps it ran.
   std::uint64_t repeat(const plan& step, std::uint64_t steps);
@@ -77,6 +76,11 @@ private:
   /// Makes the edits that were asked for, and asks whether the plan has ended.
   void end_lockstep();
   void run_free();
+  /// Returns false if it was asked to stop.
+  bool run_free_for(std::uint64_t steps);
+  /// How many of the steps that are left may run before an observer is to look.
+  std::uint64_t steps_to_look() const;
+  void let_observers_look();
   void grant(std::uint64_t steps);
   void await_stretch();
   void take_step(const step_record& record);
@@ -95,7 +99,7 @@ private:
   live_net* net_;
   surgeon* surgeon_;
   bookmarks* marks_;
-  event_queue events_;
+  audience* audience_;
   lead_meter leads_;
   std::vector<edit_request> requests_;
   /// Units that are ahead may sit out this many steps, in which silence proves no deadlock.

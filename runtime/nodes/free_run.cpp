@@ -57,6 +57,10 @@ std::optional<report> free_run::advance() {
     begin_turns();
   }
   if (end_turns()) {
+    if (std::ranges::all_of(layers_,
+                            [](auto& part) { return part.units->answers_missing() == 0; })) {
+      timer_.end(events_);
+    }
     ask_to_be_woken();
   }
   if (was_woken && !has_posted_last_) {
@@ -72,7 +76,7 @@ std::optional<report> free_run::advance() {
 }
 
 turn_call free_run::call_of(const layer_run& part) const {
-  return {part.turn, channels_->tick(), order_->counts};
+  return {part.turn, channels_->tick(), order_->counts, owner_->recording().fires};
 }
 
 void free_run::begin_turns() {
@@ -92,6 +96,9 @@ void free_run::begin_turns() {
       mark.include(static_cast<std::int64_t>(part.turns_begun[index]));
     }
     if (!chosen_.empty()) {
+      if (owner_->recording().work) {
+        timer_.begin(owner_->id(), call_of(part));
+      }
       part.units->begin_turn(call_of(part), order_->program, chosen_, channels_->latches());
       any_began = true;
     }
@@ -111,7 +118,10 @@ bool free_run::end_turns() {
     }
     if (!finished.empty()) {
       channels_->post_latest(call_of(part), *part.units, false);
+      timer_.note(&work_event::posted);
       part.units->end_turn(channels_->latches());
+      timer_.note(&work_event::obeyed);
+      timer_.count_updates(part.units->firings().count);
       updates_ += part.units->firings().move_into(events_);
       any_ended = true;
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "nodes/exchange.hpp"
+#include "nodes/work_timer.hpp"
 
 namespace ganglion {
 
@@ -54,6 +55,7 @@ private:
   bool awaits_waking_ = false;
   bool has_posted_last_ = false;
   selection chosen_;
+  work_timer timer_;
   report events_;
 };
 

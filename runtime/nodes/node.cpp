@@ -97,13 +97,14 @@ void node::take_order(packet item) {
     minimum_.start(given.serial, steps->program->timing.mode == mode::bounded,
                    processor_ != nullptr);
   }
-  const bool is_tally = std::holds_alternative<order::tally>(*given.order);
-  if (processor_ && !is_tally) {
-    return processor_->receive(std::move(item));
-  }
   report own;
-  if (is_tally) {
+  if (const auto* wanted = std::get_if<order::record>(given.order.get())) {
+    recording_ = *wanted;
+    router_.record_hops(wanted->hops);
+  } else if (std::holds_alternative<order::tally>(*given.order)) {
     router_.tally(own);
+  } else if (processor_) {
+    return processor_->receive(std::move(item));
   }
   collect(given.serial, std::move(own));
 }

@@ -35,6 +35,7 @@ public:
   void collect(std::uint64_t serial, report part);
 
   node_id id() const { return id_; }
+  const order::record& recording() const { return recording_; }
   /// What it is waiting for, a line for each thing.
   std::vector<std::string> describe_waits() const;
 
@@ -62,6 +63,7 @@ private:
   node_id id_;
   link_port* port_;
   router router_;
+  order::record recording_;
   running_minimum minimum_;
   std::unique_ptr<journal> journal_;
   std::unique_ptr<processor> processor_;

@@ -43,7 +43,16 @@ struct update_mirror {
 /// Report the traffic so far, and any events that are left.
 struct tally {};
 
-using any = std::variant<build, run, ask, resume, update_mirror, tally>;
+/// Record these events from now on. It is given while nothing else is under way.
+struct record {
+  bool fires = false;
+  bool hops = false;
+  bool work = false;
+
+  bool operator==(const record&) const = default;
+};
+
+using any = std::variant<build, run, ask, resume, update_mirror, tally, record>;
 
 }  // namespace order
 

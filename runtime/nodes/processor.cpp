@@ -91,6 +91,7 @@ bool processor::try_next_stage() {
   return true;
 }
 
+// The last two are the node's own business, and never come here.
 void processor::start(const order::any& given) {
   std::visit(overloaded{[&](const order::build&) { build(); },
                         [&](const order::run& steps) { start_run(steps); },
@@ -106,7 +107,7 @@ void processor::start(const order::any& given) {
                           ask(transposing().original_rows());
                           stage_ = stage::scattering;
                         },
-                        [&](const order::tally&) { finish(); }},
+                        [](const order::tally&) {}, [](const order::record&) {}},
              given);
 }
 
@@ -138,6 +139,7 @@ void processor::build() {
       shares_[layer] = share_maker_->make_share(id_at<layer_id>(layer), slots);
       report_.spawned += shares_[layer]->actor_count();
       layers_.push_back(id_at<layer_id>(layer));
+      has_own_actors_ |= plans_->has_own_actors(layers_.back());
     }
   }
   stage_ = stage::subscribing;
@@ -180,8 +182,7 @@ std::optional<layer_id> processor::busy_layer() const {
   const auto is_busy = [&](layer_id layer) {
     return shares_[index_of(layer)]->answers_missing() > 0;
   };
-  const auto found =
-      plans_->grain() == grain::unit ? std::ranges::find_if(layers_, is_busy) : layers_.end();
+  const auto found = has_own_actors_ ? std::ranges::find_if(layers_, is_busy) : layers_.end();
   return found != layers_.end() ? std::optional(*found) : std::nullopt;
 }
 
@@ -190,7 +191,8 @@ void processor::for_each_turn(Visit visit) {
   for (const turn_program& turn : phase().turns) {
     if (const auto& units = shares_[index_of(turn.layer)];
         units && schedule_.includes(turn.layer)) {
-      visit(*units, turn_call{&turn, exchange_.tick(), run().counts}, schedule_.units(turn.layer));
+      visit(*units, turn_call{&turn, exchange_.tick(), run().counts, owner_->recording().fires},
+            schedule_.units(turn.layer));
     }
   }
 }
@@ -215,6 +217,9 @@ void processor::begin_tick() {
   exchange_.expect(phase(), schedule_);
   for_each_turn([&](share& target, const turn_call& call, const selection& units) {
     if (!units.empty()) {
+      if (owner_->recording().work) {
+        timer_.begin(owner_->id(), call);
+      }
       target.begin_turn(call, run().program, units, exchange_.latches());
     }
   });
@@ -237,12 +242,15 @@ void processor::post_tick() {
       exchange_.post_turn(call, source, units);
     }
     exchange_.contribute(call, source);
+    timer_.count_updates(source.firings().count);
     report_.steps.back().fired += source.firings().move_into(report_);
   });
   owner_->flush();  // The packets travel while the sites learn.
+  timer_.note(&work_event::posted);
   for_each_turn([&](share& source, const turn_call&, const selection&) {
     source.end_turn(exchange_.latches());
   });
+  timer_.note(&work_event::obeyed);
   if (log != nullptr) {
     log->computed(exchange_.tick(), work.obeying);
     log->received(exchange_.tick(), exchange_.expected());
@@ -252,6 +260,7 @@ void processor::post_tick() {
 
 void processor::end_tick() {
   const program& script = *run().program;
+  timer_.end(report_);
   exchange_.close_tick(script.kind == program_kind::steps);
   if (run().is_one_tick) {
     return finish();

@@ -67,6 +67,8 @@ private:
   schedule schedule_;
   std::vector<std::unique_ptr<share>> shares_;  ///< By layer. Null where it has no units.
   std::vector<layer_id> layers_;                ///< Those that it has a share of.
+  bool has_own_actors_ = false;
+  work_timer timer_;
   std::deque<content::ordered> orders_;
   stage stage_ = stage::idle;
   tick_cursor cursor_;

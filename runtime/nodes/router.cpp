@@ -97,7 +97,7 @@ void router::count(outgoing_link& link, const packet& item) {
   const packet_load load = load_of(item);
   link.traffic.packets += load.packets;
   link.traffic.bytes += load.packets * load.bytes;
-  for (std::uint64_t index = 0; plans_->records_hops() && index < load.packets; ++index) {
+  for (std::uint64_t index = 0; records_hops_ && index < load.packets; ++index) {
     hops_.push_back(
         {item.tick + index * load.ticks_apart, here_, link.traffic.to, load.channel, load.bytes});
   }

@@ -35,6 +35,7 @@ public:
   /// Whether a parcel of the free clock would leave at once.
   bool is_clear(node_id neighbour) { return link_to(neighbour).unanswered < unanswered_max; }
 
+  void record_hops(bool is_wanted) { records_hops_ = is_wanted; }
   /// Moves the recorded hops into `result`.
   void take_hops(report& result);
   void tally(report& result) const;
@@ -71,6 +72,7 @@ private:
   std::uint64_t packets_originated_ = 0;
   std::uint64_t addressed_ = 0;
   std::uint64_t delivered_ = 0;
+  bool records_hops_ = false;
   std::vector<hop_event> hops_;
 };
 

@@ -1,6 +1,6 @@
 #include "remote/messages.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 
@@ -40,9 +40,9 @@ struct rule<setting> {
 
 // Of a net's description.
 GANGLION_FIELDS(pattern::edges, list);
-GANGLION_FIELDS(site_description, name, type, into, weight);
+GANGLION_FIELDS(site_description, name, type, into, weight, keys);
 GANGLION_FIELDS(added_unit, id, initial);
-GANGLION_FIELDS(layer, name, unit_type, size, keys, initial, cols, sites, added, removed);
+GANGLION_FIELDS(layer, name, unit_type, size, keys, initial, cols, sites, added, removed, node);
 GANGLION_FIELDS(channel::output, layer, field);
 GANGLION_FIELDS(channel::feed, name, element, width, per_lane);
 GANGLION_FIELDS(channel::reduction, source, type);
@@ -51,7 +51,7 @@ GANGLION_FIELDS(projection, source, target, input, pattern, weights, sources, ta
 GANGLION_FIELDS(chart::node, neighbours, routes, has_failed);
 GANGLION_FIELDS(chart, name, pe_count, host_node, nodes);
 GANGLION_FIELDS(slot_path, start, nodes);
-GANGLION_FIELDS(settled_plans, owners, slot_paths, grain, seed, first_newborn, fires, hops, jobs);
+GANGLION_FIELDS(settled_plans, owners, slot_paths, grain, seed, first_newborn, jobs);
 GANGLION_FIELDS(charter, process, process_count, memory_bytes, layers, channels, projections,
                 lanes_max, declarations, machine, settled);
 
@@ -89,7 +89,7 @@ struct rule<logged_job> {
 };
 
 GANGLION_FIELDS(report, hash, packets, addressed, delivered, spawned, tick_reached, is_unsettled,
-                steps, pieces, waits, requests, marks, fires, hops, links, jobs);
+                steps, pieces, waits, requests, marks, fires, hops, work, links, jobs);
 GANGLION_FIELDS(standstill, failures, waits);
 
 // Of packets.
@@ -215,7 +215,11 @@ standstill standstill_of(std::string_view message) {
 std::string greeting_of(const registry& types) {
   static_assert(std::endian::native == std::endian::little && sizeof(std::size_t) == 8,
                 "both ends take numbers as they lie");
-  return fmt::format("{}, protocol {}", types.edition, protocol_version);
+  std::set<std::string> plugins;
+  for (const loaded_plugin& each : types.plugins) {
+    plugins.insert(fmt::format(" with {} {}", each.name, each.version));
+  }
+  return fmt::format("{}{}, protocol {}", types.edition, fmt::join(plugins, ""), protocol_version);
 }
 
 }  // namespace ganglion

@@ -13,6 +13,10 @@ void site_type::obey(const command& order, std::span<const source_values> /*sour
   throw run_error(fmt::format("this type of site has no command '{}'", order.verb));
 }
 
+void read_site_parameters(const registry& types, std::string_view type, parameters& keys) {
+  types.sites.at(type).make({.keys = &keys});
+}
+
 std::size_t site_type::connection_field(std::string_view name) const {
   const auto found = std::ranges::find(setup_.connection_fields, name);
   if (found == setup_.connection_fields.end()) {

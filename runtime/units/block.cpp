@@ -211,8 +211,24 @@ void block::note_obstacles(const turn_program& program, std::size_t index) {
 void block::run_body(const process_definition& process, const selection& units) {
   if (process.body) {
     show_inputs(process);
-    for (const index_range run : units.runs()) {
-      process.body({run.first, run.end, store_.lanes(), store_.stride()});
+    try {
+      for (const index_range run : units.runs()) {
+        process.body({run.first, run.end, store_.lanes(), store_.stride()});
+      }
+    } catch (...) {
+      const layer& own = plans_->net().at(layer_);
+      rethrow_naming(fmt::format("in layer {}, the process {} of the type {}", excerpt(own.name),
+                                 excerpt(process.name), excerpt(own.unit_type)));
+    }
+  }
+}
+
+void block::use_up_what_is_fresh(std::uint64_t tick) {
+  for (std::size_t input = 0; input < readings_.size(); ++input) {
+    input_definition& port = *definition().inputs[input];
+    port.is_fresh = !port.parent && is_fresh(input, 0);
+    if (port.is_fresh) {
+      store_.used(input).set(0, stamp_visible_in(tick));
     }
   }
 }
@@ -220,12 +236,17 @@ void block::run_body(const process_definition& process, const selection& units) 
 void block::fire(std::size_t index, const turn_call& call, firing_record& record) {
   const process_definition& process = *definition().processes[index];
   const selection& units = chosen_[index];
+  if (definition().is_free_standing) {
+    use_up_what_is_fresh(call.tick);
+  }
   run_body(process, units);
   for (const std::size_t input : process.fresh) {
     store_.used(input).set(units, stamp_visible_in(call.tick));
   }
   for (const std::size_t output : *process.posts) {
-    store_.posted(output).set(units, stamp_posted_in(call.tick));
+    if (!definition().fields[output]->is_withheld) {
+      store_.posted(output).set(units, stamp_posted_in(call.tick));
+    }
   }
   if (meter_ && call.is_traffic()) {
     record.work.obeying += store_.lanes() * meter_->connections_commanded(process, units);
@@ -239,9 +260,10 @@ void block::count_updates(const selection& units, const turn_call& call, firing_
     return;
   }
   store_.fire_counts().increment(units);
-  if (plans_->records_fires()) {
+  if (call.records_fires) {
     units.for_each([&](std::size_t fired) {
-      record.events.push_back({call.tick, id_of(fired), store_.fire_counts()[fired]});
+      record.events.push_back({call.tick, id_of(fired), store_.fire_counts()[fired], layer_,
+                               definition().members[fired]});
     });
   }
 }

@@ -11,6 +11,7 @@ struct turn_call {
   const turn_program* program;
   std::uint64_t tick;
   reckoning counts;
+  bool records_fires = false;
 
   bool is_traffic() const { return counts != reckoning::nothing; }
 };
@@ -68,6 +69,8 @@ private:
   /// Returns those of `units` that are not clamped, and notes the rest in `held_`.
   const selection& free_among(const selection& units);
   void run_body(const process_definition& process, const selection& units);
+  /// For a free-standing actor, whose block holds it alone.
+  void use_up_what_is_fresh(std::uint64_t tick);
   void count_updates(const selection& units, const turn_call& call, firing_record& record);
   void take_requests(std::vector<edit_request>& requests);
   bool is_settled(const turn_program& program, const selection& units);

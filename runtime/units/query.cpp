@@ -43,6 +43,7 @@ void report::merge(report&& other) {
   move_append(marks, other.marks);
   move_append(fires, other.fires);
   move_append(hops, other.hops);
+  move_append(work, other.work);
   move_append(links, other.links);
   move_append(jobs, other.jobs);
 }

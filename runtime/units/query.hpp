@@ -133,6 +133,7 @@ struct report {
   std::vector<turn_mark> marks;
   std::vector<fire_event> fires;
   std::vector<hop_event> hops;
+  std::vector<work_event> work;
   std::vector<link_traffic> links;
   std::vector<logged_job> jobs;  ///< Each node's stay in their order.
 

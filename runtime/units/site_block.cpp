@@ -31,10 +31,11 @@ site_block::site_block(const blueprint& plans, layer_id layer, std::size_t input
           make_branch_bundle(branch.weight, members.size(), field_count_, *plans.simd().kernels));
     }
   }
+  parameters keys(definition.site_parameters);
   type_ = plans.types()
               .sites.at(definition.site_type)
               .make({bundles_, definition.connection_fields, members.size(),
-                     values_.stride() * value_floats_, value_floats_});
+                     values_.stride() * value_floats_, value_floats_, &keys});
 }
 
 void site_block::hear(std::size_t input, reading value) {

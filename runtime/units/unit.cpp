@@ -47,7 +47,9 @@ void add_site(const site_description& wanted, unit_definition& definition) {
     return *index;
   };
   if (wanted.into.empty()) {
-    definition.inputs[site_named(wanted.name)]->site_type = wanted.type;
+    input_definition& own = *definition.inputs[site_named(wanted.name)];
+    own.site_type = wanted.type;
+    own.site_parameters = wanted.parameters;
     return;
   }
   const std::size_t parent = site_named(wanted.into);
@@ -60,7 +62,8 @@ void add_site(const site_description& wanted, unit_definition& definition) {
                              .site_type = wanted.type,
                              .connection_fields = {"weights"},
                              .parent = parent,
-                             .weight = wanted.weight});
+                             .weight = wanted.weight,
+                             .site_parameters = wanted.parameters});
 }
 
 void require_distinct(const std::vector<std::string>& names, std::string_view type) {
@@ -74,6 +77,15 @@ void require_distinct(const std::vector<std::string>& names, std::string_view ty
 }
 
 }  // namespace
+
+std::optional<std::string> unit_definition::main_output() const {
+  for (const auto& field : fields) {
+    if (field->role == field_role::output && field->element == element_of<float>()) {
+      return field->name;
+    }
+  }
+  return std::nullopt;
+}
 
 bool unit_definition::commands_site(std::size_t site) const {
   return std::ranges::any_of(processes, [&](const auto& process) {
@@ -181,8 +193,16 @@ unit_instance::unit_instance(const registry& types, std::string_view type, param
                              std::span<const site_description> sites, instruction_set loops)
     : definition_(std::make_unique<unit_definition>()) {
   definition_->loops = loops;
-  object_ = types.units.at(type).make({keys, *definition_});
-  object_->define();
+  const bool is_actor = types.actors.has(type);
+  if (is_actor && types.units.has(type)) {
+    detail::refuse_taken_name("unit or actor type", type);
+  }
+  object_ = (is_actor ? types.actors : types.units).at(type).make({keys, *definition_});
+  try {
+    object_->define();
+  } catch (...) {
+    rethrow_naming("define() of the type " + excerpt(type));
+  }
   for (const site_description& site : sites) {
     add_site(site, *definition_);
   }

@@ -27,7 +27,8 @@ const registry& builtin_types() {
 }
 
 setting parse_toml(const std::string& text, const overrides& changes) {
-  return cli::read_experiment({write_file("test.toml", text), changes}, builtin_types());
+  registry types = builtin_types();
+  return cli::read_experiment({write_file("test.toml", text), changes}, types);
 }
 
 const named_array& outcome::array(std::string_view name) const {

@@ -27,7 +27,8 @@ struct experiment_result {
   bool is_complete = true;                     ///< False if `stop_after` ended it early.
 };
 
-/// A run that came to its end, but whose last checkpoint could not be written.
+/// A run that came to its end, but whose last checkpoint, or an observer's file, could not be
+/// written.
 class unsaved_run : public run_error {
 public:
   unsaved_run(const std::string& why, experiment_result found)
@@ -50,6 +51,7 @@ public:
   experiment& operator=(const experiment&) = delete;
   ~experiment() = default;
 
+  /// The observers of its `[[observer]]` tables join those of `options`. It closes them all.
   experiment_result run(run_options options = {}, const checkpoint_options& saving = {});
   /// Puts the new rows through the net of the checkpoint that it was made from.
   named_table apply(checkpoint trained, run_options options = {});
@@ -71,6 +73,9 @@ private:
   experiment(keys_only, setting settings, const registry& types);
   void read_keys();
   void choose_machine(std::size_t threads);
+  void check_observers() const;
+  /// New observers from the tables. They join `options`.
+  std::vector<std::unique_ptr<observer>> attach_observers(run_options& options) const;
   trainable_model& trainable() const;
   experiment_result take_result(host& net);
 

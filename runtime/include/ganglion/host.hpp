@@ -3,7 +3,6 @@
 #include <chrono>
 
 #include <ganglion/bookmark.hpp>
-#include <ganglion/cost_model.hpp>
 #include <ganglion/edit.hpp>
 #include <ganglion/machine.hpp>
 #include <ganglion/observer.hpp>
@@ -31,32 +30,8 @@ struct run_options {
   /// Called at once, from another thread, if a worker is lost. The host throws the same message
   /// when its own PEs have ended their present step, which may take long.
   std::function<void(const std::string& message)> on_worker_lost;
-};
-
-/// One field of all of a layer's units, in id order. A unit's row has a value for each lane, or
-/// for each connection, or just one. The row of a member that has been removed is empty.
-struct field_values {
-  element_type element;
-  std::vector<std::size_t> row_starts{0};  ///< In values, with the end as the last.
-  std::vector<std::byte> bytes;
-
-  /// Throws `input_error` if the field is of another type.
-  template <plain_value T>
-  std::span<const T> as() const {
-    require(element_of<T>());
-    return {reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)};
-  }
-
-  /// `values` as rows of `row_length` each.
-  template <plain_value T>
-  static field_values of(const std::vector<T>& values, std::size_t row_length = 1) {
-    return of(element_of<T>(), std::as_bytes(std::span(values)), row_length);
-  }
-
-private:
-  static field_values of(element_type element, std::span<const std::byte> bytes,
-                         std::size_t row_length);
-  void require(element_type wanted) const;
+  /// Goes into the names of observers' files, to keep those of several runs apart.
+  std::string file_tag;
 };
 
 /// All that a run needs in order to go on, with no trace of the machine.
@@ -76,27 +51,6 @@ struct snapshot {
   std::vector<std::map<std::string, field_values>> layers;
   std::vector<fed_values> feeds;
   std::uint64_t lead_max = 0;
-};
-
-/// What crossed one link in one direction.
-struct link_traffic {
-  node_id from;
-  node_id to;
-  std::uint64_t packets = 0;
-  std::uint64_t bytes = 0;
-};
-
-/// The packets of the steps. Set-up, control and scoring are not traffic.
-struct traffic {
-  std::uint64_t packets = 0;  ///< A multicast is one packet.
-  std::uint64_t hops = 0;
-  std::uint64_t bytes = 0;          ///< Summed over the hops.
-  std::vector<link_traffic> links;  ///< Those that were used, in order.
-  /// Each packet once for each target, as its sender and as the targets counted. They differ only
-  /// under the free clock, where a newer packet may take the place of an older on the way.
-  std::uint64_t addressed = 0;
-  std::uint64_t delivered = 0;
-  std::optional<bill> cost;  ///< If the machine has costs.
 };
 
 struct actor_counts {
@@ -191,6 +145,13 @@ public:
   void announce(std::string activity, std::uint64_t steps);
   /// Gives observers a line to print.
   void say(std::string_view line);
+  /// Gives observers a point of a learning curve.
+  void chart(const curve_value& point);
+  /// Whether any would hear it, so that one which is costly can be spared.
+  bool is_charted() const;
+  /// Gives observers their last look, unless the host is spent, and closes them. It throws if one
+  /// could not write all that it heard. They hear nothing more.
+  void close_observers();
   /// Runs `scoring` outside the experiment: its steps, packets and events are not counted.
   void aside(const std::function<void()>& scoring);
 

@@ -36,6 +36,8 @@ public:
   /// What `read_timing` gave.
   const ganglion::timing& timing() const { return timing_; }
 
+  /// Whether the experiment has such a table.
+  bool has(std::string_view name) const { return experiment_->has(name); }
   const registry& types() const { return *types_; }
   std::uint64_t seed() const { return seed_; }
   const std::list<section>& sections() const { return sections_; }

@@ -12,6 +12,7 @@
 #include <ganglion/id.hpp>
 #include <ganglion/setting.hpp>
 #include <ganglion/slice.hpp>
+#include <ganglion/topology.hpp>
 
 namespace ganglion {
 
@@ -101,6 +102,7 @@ struct site_description {
   std::string type = "sum";
   std::string into;  ///< A site of the type's, or one described earlier. It sums this one last.
   float weight = 1;
+  setting parameters;
 };
 
 /// A unit that an edit added.
@@ -122,6 +124,8 @@ struct layer {
   // What edits have made of it.
   std::vector<added_unit> added;  ///< Its last members.
   std::set<std::uint32_t> removed;
+
+  std::optional<node_id> node;  ///< If set, all its units sit on this PE, whatever the placement.
 
   std::size_t unit_count() const { return size - removed.size(); }
   /// The members that were there before any edit.
@@ -193,6 +197,14 @@ public:
   /// Adds a copy of `part`, whose layers and feeds are then called "`name`.their name". Copies draw
   /// random values of their own, except for shared weights.
   void add(const std::string& name, const network& part);
+  /// A free-standing actor, which is a layer of one. See actor.hpp.
+  layer_id add_actor(std::string name, std::string type, node_id node, setting parameters = {}) {
+    return add({.name = std::move(name),
+                .unit_type = std::move(type),
+                .size = 1,
+                .parameters = std::move(parameters),
+                .node = node});
+  }
   /// A site sums its projections in the order in which they were added.
   projection_id connect(projection description);
 

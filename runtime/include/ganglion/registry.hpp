@@ -11,8 +11,10 @@ namespace ganglion {
 
 class model;
 class model_setup;
+class observer;
 class site_type;
 class unit_type;
+struct observer_setup;
 struct site_setup;
 struct unit_setup;
 
@@ -36,7 +38,7 @@ public:
 
   /// Throws `input_error` if the name is taken.
   void add(std::string name, std::string summary, Maker make) {
-    if (std::ranges::count(entries_, name, &entry::name) > 0) {
+    if (has(name)) {
       detail::refuse_taken_name(kind_, name);
     }
     entries_.push_back({std::move(name), std::move(summary), std::move(make)});
@@ -45,8 +47,17 @@ public:
   /// Adds a class that is constructed from its kind's setup.
   template <class Type>
   void add(std::string name, std::string summary) {
-    add(std::move(name), std::move(summary),
-        [](auto& setup) { return std::make_unique<Type>(setup); });
+    add(name, std::move(summary), [who = "the " + kind_ + " '" + name + "'"](auto& setup) {
+      try {
+        return std::make_unique<Type>(setup);
+      } catch (...) {
+        rethrow_naming(who);
+      }
+    });
+  }
+
+  bool has(std::string_view name) const {
+    return std::ranges::count(entries_, name, &entry::name) > 0;
   }
 
   /// Throws `input_error`, with the nearest name, if there is none such.
@@ -84,20 +95,31 @@ struct topology_setup {
 template <class Product, class Setup>
 using maker = std::function<std::unique_ptr<Product>(Setup&)>;
 
+/// A shared library that has added types. See plugin.hpp.
+struct loaded_plugin {
+  std::string name;
+  std::string version;
+  std::filesystem::path file;
+};
+
 /// Every type that a description may name. It must outlive the runs that use it, unchanged.
 struct registry {
-  /// Starts with the runtime's own sites, reductions and topologies.
+  /// Starts with the runtime's own sites, reductions, topologies and observers.
   registry();
 
   /// A host and its workers must have the same. It starts as the library's version. A program with
   /// types of its own adds their name and version.
   std::string edition;
+  std::vector<loaded_plugin> plugins;  ///< Workers must have the same of these too.
 
   catalogue<maker<unit_type, const unit_setup>> units{"unit type"};
   catalogue<maker<site_type, const site_setup>> sites{"site type"};
   catalogue<reduction_type> reductions{"reduction"};
   catalogue<maker<model, model_setup>> models{"model"};
   catalogue<maker<topology, const topology_setup>> topologies{"topology"};
+  catalogue<maker<observer, const observer_setup>> observers{"observer"};
+  /// A layer may name these in place of a unit type, so the two share their names.
+  catalogue<maker<unit_type, const unit_setup>> actors{"actor type"};
 
   /// Reads the PE of each of so many units from a file or a list. The runtime has no reader of its
   /// own: `builtin_registry` sets this.

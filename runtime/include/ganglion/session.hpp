@@ -10,7 +10,7 @@ class session {
 public:
   /// Builds the net, and runs nothing. With `saved`, the run stands where that checkpoint left it.
   /// `trial` must outlive the session, and serves only one. Throws `input_error` for the free
-  /// clock.
+  /// clock. To end the observers' files, call `host::close_observers`.
   session(experiment& trial, run_options options,
           const std::optional<std::filesystem::path>& saved = {});
 
@@ -35,6 +35,7 @@ public:
 
 private:
   experiment* trial_;
+  std::vector<std::unique_ptr<observer>> observers_;
   std::unique_ptr<host> net_;
   std::optional<bookmark> place_;
   bool has_ended_ = false;

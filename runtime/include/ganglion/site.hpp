@@ -8,6 +8,7 @@
 #include <string>
 
 #include <ganglion/memory.hpp>
+#include <ganglion/registry.hpp>
 #include <ganglion/selection.hpp>
 
 namespace ganglion {
@@ -127,6 +128,7 @@ struct site_setup {
   std::size_t stride = 0;  ///< Of every `lane_table`: `units`, and padding.
   /// From `input_definition`. Unit i's value then starts at float i * `value_floats` of its lane.
   std::size_t value_floats = 1;
+  parameters* keys = nullptr;
 };
 
 /// The base of every site type. A site's value must be a function of its connections' fields and
@@ -148,11 +150,16 @@ public:
 
 protected:
   const site_setup& setup() const { return setup_; }
+  /// The site's parameters. Read them only while members are initialised.
+  parameters& keys() const { return *setup_.keys; }
   /// The index of a field that a command has asked for.
   std::size_t connection_field(std::string_view name) const;
 
 private:
   site_setup setup_;
 };
+
+/// Has a site type declare its parameters in `keys`, by making one that has no units.
+void read_site_parameters(const registry& types, std::string_view type, parameters& keys);
 
 }  // namespace ganglion

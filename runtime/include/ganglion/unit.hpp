@@ -6,6 +6,10 @@
 #include <ganglion/parameters.hpp>
 #include <ganglion/unit_loop.hpp>
 
+#ifdef __FAST_MATH__
+#error "with -ffast-math a unit type would give other bits on other machines; remove that option"
+#endif
+
 namespace ganglion {
 
 class unit_type;
@@ -95,8 +99,12 @@ private:
 class site : public input {
 public:
   site(unit_type* owner, std::string name, std::string type,
-       element_type arriving = element_of<float>())
-      : input(owner, {std::move(name), arriving, std::move(type), {"weights"}}) {}
+       element_type arriving = element_of<float>(), setting parameters = {})
+      : input(owner, {.name = std::move(name),
+                      .element = arriving,
+                      .site_type = std::move(type),
+                      .connection_fields = {"weights"},
+                      .site_parameters = std::move(parameters)}) {}
 
   /// The site's value, from its present weights and what its sources last posted.
   float operator[](unit u) const { return static_cast<const float*>(definition().data)[u.cell()]; }

@@ -57,7 +57,8 @@ struct field_definition {
   field_role role;
   float fallback = 0;  ///< For floats.
   std::string help;
-  void* data = nullptr;  ///< Set by the runtime.
+  void* data = nullptr;      ///< Set by the runtime.
+  bool is_withheld = false;  ///< A free-standing actor's process sets this, so as not to post it.
 };
 
 struct input_definition {
@@ -71,6 +72,8 @@ struct input_definition {
   float weight = 1;                   ///< In that site.
   /// A site's value may be a record, as large as so many floats. Such a site feeds only the unit.
   std::size_t value_floats = 1;
+  setting site_parameters;
+  bool is_fresh = false;  ///< Set by the runtime before the turn of a free-standing actor.
 
   bool is_site() const { return !site_type.empty(); }
 };
@@ -116,6 +119,8 @@ struct unit_definition {
   bool edits_the_net = false;
   /// Whether initial values count as fresh, so that guarded units in a cycle can start.
   bool starts_fresh = false;
+  /// Each is then a CAF actor at both grains, and its turn uses up whichever inputs are fresh.
+  bool is_free_standing = false;
   /// With the index of the unit that asked, until the runtime takes them.
   std::vector<std::pair<std::size_t, edit::any>> requests;
 
@@ -129,8 +134,12 @@ struct unit_definition {
   /// For a process that may never end to ask now and then. If the run is to stop, it throws.
   std::function<bool()> should_give_up;
 
+  /// The field that stands for a layer: its first output that is a float, if it has one.
+  std::optional<std::string> main_output() const;
   bool commands_site(std::size_t site) const;
-  bool can_settle() const { return is_settled || !(draws_random_numbers || edits_the_net); }
+  /// Whether a turn may do something new although the net's state is the same.
+  bool is_restless() const { return draws_random_numbers || edits_the_net || is_free_standing; }
+  bool can_settle() const { return is_settled || !is_restless(); }
 };
 
 }  // namespace ganglion

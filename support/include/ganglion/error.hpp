@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string_view>
 
 namespace ganglion {
 
@@ -27,5 +28,9 @@ class abandoned : public interrupted {
 public:
   using interrupted::interrupted;
 };
+
+/// For a `catch` around code that users write. Throws the exception again: as it is if it is one of
+/// the above, and else as a `run_error` that says `who` threw it.
+[[noreturn]] void rethrow_naming(std::string_view who);
 
 }  // namespace ganglion

@@ -52,6 +52,10 @@ public:
   /// Throws `input_error` for a key that nobody read, and then for one that is missing.
   void finish() const;
 
+  /// A table of the given keys among `declared()`, from position `first` on: those that a type has
+  /// read from a table which it shares with others.
+  setting given_since(std::size_t first) const;
+
   const setting& source() const { return *table_; }
   const std::vector<parameter_info>& declared() const { return declared_; }
 

@@ -91,6 +91,8 @@ public:
   std::filesystem::path as_file() const;
   /// Whether it has been asked for that.
   bool names_file() const { return names_file_; }
+  /// Whether any text in it, taken as a path, leads to this file.
+  bool leads_to(const std::filesystem::path& file) const;
   /// The bytes of that file, up to 64 MiB. The first call reads them, and copies of the setting
   /// then carry them, to workers too. So this is how a unit type gets a file.
   const std::string& file_contents() const;

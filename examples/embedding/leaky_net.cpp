@@ -8,6 +8,18 @@
 
 using namespace ganglion;
 
+struct spike_printer : observer {
+  std::uint64_t next_look(std::uint64_t earliest) const override { return earliest; }
+
+  void on_look(run_view& run) override {
+    const field_values spikes = run.gather(run.net().layer_named("cells"), "spike");
+    for (const float spike : spikes.as<float>()) {
+      std::cout << (spike > 0 ? '|' : '.');
+    }
+    std::cout << '\n';
+  }
+};
+
 int main() try {
   registry types;
   types.units.add<leaky_unit>("leaky", "A leaky integrate-and-fire neuron");
@@ -17,15 +29,9 @@ int main() try {
   net.connect({net.constant(1), cells, "in", pattern::complete{}, uniform{0.1F, 0.4F}});
   net.connect({net.output(cells, "spike"), cells, "in", pattern::fan_in{6}, 0.1F});
 
-  host running(net, {make_hypercube(3)}, types, /*seed=*/1);
-  for (int step = 0; step < 12; ++step) {
-    running.repeat({.phases = {{{cells}}}}, 1);
-    const field_values spikes = running.gather(cells, "spike");
-    for (const float spike : spikes.as<float>()) {
-      std::cout << (spike > 0 ? '|' : '.');
-    }
-    std::cout << '\n';
-  }
+  spike_printer printer;
+  host running(net, {make_hypercube(3)}, types, /*seed=*/1, {.observers = {&printer}});
+  running.repeat(update_all(net), 12);
   std::cout << "digest " << std::hex << running.digest() << '\n';
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

@@ -1,4 +1,4 @@
-#include "output/output_file.hpp"
+#include "output/output_folder.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -6,30 +6,6 @@
 #include <ganglion/error.hpp>
 
 namespace ganglion::cli {
-
-output_file::output_file(const std::filesystem::path& path, std::string name)
-    : name_(std::move(name)), stream_(std::fopen(path.c_str(), "wbe"), std::fclose) {
-  if (!stream_) {
-    fail();
-  }
-}
-
-void output_file::fail() const {
-  throw run_error(
-      fmt::format("cannot write '{}': {}", name_, std::generic_category().message(errno)));
-}
-
-void output_file::write(std::string_view bytes) {
-  if (!bytes.empty() && std::fwrite(bytes.data(), bytes.size(), 1, stream_.get()) != 1) {
-    fail();
-  }
-}
-
-void output_file::close() {
-  if (stream_.get_deleter()(stream_.release()) != 0) {
-    fail();
-  }
-}
 
 output_folder::output_folder(std::filesystem::path folder) : folder_(std::move(folder)) {
   std::error_code error;

@@ -1,29 +1,10 @@
 #pragma once
 
-#include <cstdio>
-#include <filesystem>
 #include <list>
-#include <memory>
-#include <string_view>
+
+#include <ganglion/output_file.hpp>
 
 namespace ganglion::cli {
-
-/// A file that is being written. Every failure is a `run_error` that names it.
-class output_file {
-public:
-  /// `name` is what messages call it.
-  output_file(const std::filesystem::path& path, std::string name);
-
-  void write(std::string_view bytes);
-  /// Only once this returns is everything known to be written.
-  void close();
-
-private:
-  [[noreturn]] void fail() const;
-
-  std::string name_;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream_;
-};
 
 /// A folder whose new files appear whole, and only when all of them are written.
 class output_folder {

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+
+#include "monitor/steering.hpp"
+#include "monitor/streams.hpp"
+
+namespace ganglion::cli {
+
+/// Serves the monitor's page and its streams on loopback, from a thread of its own. No call here
+/// waits for a client.
+class monitor_server {
+public:
+  /// With port 0, any that is free. Throws `input_error` if it cannot listen.
+  explicit monitor_server(std::uint16_t port);
+  monitor_server(const monitor_server&) = delete;
+  monitor_server& operator=(const monitor_server&) = delete;
+  /// Tells the clients that the run is over, and gives them a moment to take what is left.
+  ~monitor_server();
+
+  std::uint16_t port() const;
+  cli::steering& steering();
+  /// What any of the present clients has asked for.
+  stream_set wanted() const;
+
+  /// A line that every client gets first, now or later.
+  void set_greeting(std::string line);
+  /// A client that comes later gets the last frame too.
+  void publish(stream kind, bulletin news);
+
+private:
+  class implementation;
+  std::unique_ptr<implementation> self_;
+};
+
+}  // namespace ganglion::cli

@@ -1,0 +1,195 @@
+#include "host/audience.hpp"
+
+#include "host/raised_flag.hpp"
+
+namespace ganglion {
+
+namespace {
+
+/// Takes those before `tick` out of `held`, in order.
+template <class Event>
+std::vector<Event> take_before(std::vector<Event>& held, std::uint64_t tick) {
+  std::ranges::sort(held);
+  const auto end = std::ranges::lower_bound(held, tick, {}, &Event::tick);
+  std::vector<Event> later(end, held.end());
+  held.erase(end, held.end());
+  return std::exchange(held, std::move(later));
+}
+
+}  // namespace
+
+audience::audience(live_net& net, const bookmarks& marks) : net_(&net), marks_(&marks) {
+  for (observer* listener : net.options().observers) {
+    seats_.push_back({listener});
+  }
+  for_each([&](observer& each) { each.check(*this); });
+}
+
+template <class Call>
+void audience::for_each(Call call) const {
+  try {
+    for (const seat& each : seats_) {
+      call(*each.listener);
+    }
+  } catch (...) {
+    rethrow_naming("an observer");
+  }
+}
+
+template <class Call>
+void audience::with_net_at_rest(Call call) {
+  const raised_flag at_rest(is_at_rest_);
+  order::record wanted;
+  for_each([&](observer& each) {
+    call(each);
+    wanted.fires |= each.wants_fires();
+    wanted.hops |= each.wants_hops();
+    wanted.work |= each.wants_work();
+  });
+  net_->record(wanted);
+}
+
+void audience::start() {
+  if (!first_step_) {
+    first_step_ = steps();
+    for (seat& each : seats_) {
+      each.earliest_look = *first_step_ + (*first_step_ > 0 ? 1 : 0);  // That one has been seen.
+    }
+    with_net_at_rest([&](observer& each) { each.on_start(*this); });
+  }
+}
+
+void audience::take_from(report& source) {
+  held_.merge({.fires = std::move(source.fires),
+               .hops = std::move(source.hops),
+               .work = std::move(source.work)});
+}
+
+void audience::release_before(std::uint64_t tick) {
+  const std::vector<fire_event> fires = take_before(held_.fires, tick);
+  const std::vector<hop_event> hops = take_before(held_.hops, tick);
+  const std::vector<work_event> work = take_before(held_.work, tick);
+  for_each([&](observer& each) {
+    auto fire = each.wants_fires() ? fires.begin() : fires.end();
+    auto hop = each.wants_hops() ? hops.begin() : hops.end();
+    while (fire != fires.end() || hop != hops.end()) {
+      if (hop == hops.end() || (fire != fires.end() && fire->tick <= hop->tick)) {
+        each.on_fire(*fire++);
+      } else {
+        each.on_hop(*hop++);
+      }
+    }
+    for (auto done = each.wants_work() ? work.begin() : work.end(); done != work.end(); ++done) {
+      each.on_work(*done);
+    }
+  });
+}
+
+std::uint64_t audience::steps_to_look() const {
+  std::uint64_t next = observer::never;
+  auto place = seats_.begin();
+  for_each([&](const observer& each) {
+    const std::uint64_t earliest = (place++)->earliest_look;
+    next = std::min(next, std::max(each.next_look(earliest), earliest));
+  });
+  return next - std::min(next, steps());
+}
+
+void audience::look() {
+  auto place = seats_.begin();
+  with_net_at_rest([&](observer& each) {
+    std::uint64_t& earliest = (place++)->earliest_look;
+    if (std::max(each.next_look(earliest), earliest) <= steps()) {
+      earliest = steps() + 1;
+      each.on_look(*this);
+    }
+  });
+}
+
+// Each gets its turn even if another has failed, so that no file is left unfinished.
+void audience::close() {
+  std::exception_ptr first_failure;
+  const auto attempt = [&](const auto& action) {
+    try {
+      try {
+        action();
+      } catch (...) {
+        rethrow_naming("an observer");
+      }
+    } catch (...) {
+      first_failure = first_failure ? first_failure : std::current_exception();
+    }
+  };
+  const bool is_sound = net_->nodes().orders_out() == 0 && marks_->goal() == nullptr;
+  if (is_sound) {
+    attempt([&] { start(); });
+  }
+  const raised_flag at_rest(is_at_rest_);
+  for (const seat& each : std::exchange(seats_, {})) {
+    if (is_sound && !first_failure) {
+      attempt([&] { each.listener->on_end(*this); });
+    }
+    attempt([&] { each.listener->close(); });
+  }
+  if (first_failure) {
+    std::rethrow_exception(first_failure);
+  }
+}
+
+bool audience::wants_curves() const {
+  return std::ranges::any_of(seats_, &observer::wants_curves, &seat::listener);
+}
+
+void audience::tell(const progress& now) {
+  for_each([&](observer& each) { each.on_progress(now); });
+}
+
+void audience::tell(const lead_event& event) {
+  for_each([&](observer& each) { each.on_lead(event); });
+}
+
+void audience::tell(const curve_value& point) {
+  start();
+  for_each([&](observer& each) {
+    if (each.wants_curves()) {
+      each.on_curve(point);
+    }
+  });
+}
+
+void audience::tell(std::string_view line) {
+  start();
+  for_each([&](observer& each) { each.on_text(line); });
+}
+
+std::uint64_t audience::steps() const {
+  const bookmark* goal = marks_->goal();
+  return goal != nullptr ? goal->first_step + goal->steps_done : net_->position().steps;
+}
+
+std::filesystem::path audience::own_file(const std::filesystem::path& file) const {
+  const std::string& tag = net_->options().file_tag;
+  std::string stem = file.stem().string() + (tag.empty() ? "" : "." + tag);
+  if (first_step_ > 0U) {
+    stem += fmt::format(".after-{}", *first_step_);
+  }
+  const bool is_device = exists(file) && !is_regular_file(file);
+  return is_device ? file : file.parent_path() / (stem + file.extension().string());
+}
+
+live_net& audience::net_at_rest() {
+  if (!is_at_rest_) {
+    throw input_error("an observer may ask the PEs only in on_start, on_look and on_end");
+  }
+  return *net_;
+}
+
+field_values audience::gather(layer_id layer, std::string_view field) {
+  return net_at_rest().gather(layer, field);
+}
+
+traffic audience::traffic() {
+  return net_at_rest().traffic();
+}
+
+}  // namespace ganglion

@@ -1,0 +1,78 @@
+#pragma once
+
+// What observers hear.
+
+#include <ganglion/network.hpp>
+#include <ganglion/topology.hpp>
+
+namespace ganglion {
+
+/// A unit ran a process.
+struct fire_event {
+  std::uint64_t tick;
+  unit_id unit;
+  std::uint64_t step;  ///< How often this unit has now fired.
+  layer_id layer{};
+  std::uint32_t member = 0;
+
+  auto operator<=>(const fire_event&) const = default;
+};
+
+/// A packet crossed a link.
+struct hop_event {
+  std::uint64_t tick;
+  node_id from;
+  node_id to;
+  channel_id channel;
+  std::uint64_t bytes;
+
+  auto operator<=>(const hop_event&) const = default;
+};
+
+/// A PE's part in a tick. The times are real ones, so they differ from run to run. They are in
+/// nanoseconds of the system clock of the PE's computer.
+struct work_event {
+  static constexpr std::uint32_t any_process = UINT32_MAX;
+
+  std::uint64_t tick;
+  node_id pe;
+  layer_id layer;         ///< The first that had a turn there.
+  std::uint32_t process;  ///< Among its type's, if the turn was for one alone.
+  std::uint64_t updates = 0;
+  std::int64_t began = 0;
+  std::int64_t posted = 0;  ///< Its units have fired, and their packets have left.
+  std::int64_t obeyed = 0;  ///< Their sites have learnt.
+  std::int64_t ended = 0;   ///< The other PEs' packets have come.
+
+  auto operator<=>(const work_event&) const = default;
+};
+
+/// After this tick a unit of `pe` had had `lead` turns more than the last unit of the whole net.
+struct lead_event {
+  std::uint64_t tick;
+  node_id pe;
+  std::uint64_t lead;
+};
+
+/// A point of a learning curve.
+struct curve_value {
+  std::string_view name;
+  std::uint64_t step;
+  double value;
+};
+
+struct progress {
+  std::string_view activity;
+  std::uint64_t steps_done;
+  std::uint64_t steps_planned;
+};
+
+// An event as a line of a trace: JSON, with the line's end.
+
+std::string as_json_line(const fire_event& event);
+std::string as_json_line(const hop_event& event);
+std::string as_json_line(const curve_value& point);
+/// Of what a model prints.
+std::string as_json_line(std::string_view text);
+
+}  // namespace ganglion

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <chrono>
+
+#include <ganglion/observer.hpp>
+#include <ganglion/output_file.hpp>
+
+namespace ganglion {
+
+/// The base of an observer that writes a file. It reads the key `file`, makes the folders, and
+/// turns a full disk into an error. However the run ends, all that was written is kept.
+class file_observer : public observer {
+public:
+  // An override of one of these three calls it too.
+  void check(const run_outline& run) override;
+  void on_start(run_view& run) override;
+  /// Hands the file to the system about once a second, so that even a killed run leaves most of it.
+  void on_progress(const progress& now) override;
+  void close() final;
+
+protected:
+  /// Every file of this kind starts with `signature`. One that does not is never overwritten, since
+  /// `file = "data.csv"` is an easy slip, and the data may be the only copy.
+  file_observer(parameters& keys, std::string_view help, std::string signature);
+
+  /// The setting that names the file.
+  const setting& file_name() const { return name_; }
+  void set_signature(std::string signature) { signature_ = std::move(signature); }
+  /// From `on_start` on.
+  output_file& file() { return *file_; }
+  const run_view& run() const { return *run_; }
+
+  /// Brings the file into a form that can be read, before it is flushed or closed.
+  virtual void make_readable() {}
+  virtual void write_ending() {}
+  /// Where the file is to be. By default, `run_view::own_file`.
+  virtual std::filesystem::path path_in(const run_view& run) const;
+
+private:
+  void require_ours(const std::filesystem::path& path) const;
+
+  setting name_;
+  std::string signature_;
+  std::optional<output_file> file_;
+  const run_view* run_ = nullptr;
+  std::chrono::steady_clock::time_point next_flush_;
+};
+
+/// The trace of `--trace`: every update and hop, in exactly this file.
+std::unique_ptr<observer> make_trace(const setting& file);
+
+}  // namespace ganglion

@@ -1,0 +1,74 @@
+#include <ganglion/file_observer.hpp>
+
+#include <fmt/core.h>
+
+#include <fstream>
+#include <utility>
+
+namespace ganglion {
+
+file_observer::file_observer(parameters& keys, std::string_view help, std::string signature)
+    : name_(""), signature_(std::move(signature)) {
+  if (const setting* given = keys.required("file", help, "a file")) {
+    name_ = *given;
+    if (name_.as_text().empty()) {
+      name_.expected("a file's name");
+    }
+  }
+}
+
+void file_observer::require_ours(const std::filesystem::path& path) const {
+  std::error_code is_new;
+  if (is_directory(path, is_new)) {
+    name_.refuse(fmt::format("'{}' is a folder; name a file", path.string()));
+  }
+  if (is_regular_file(path, is_new)) {
+    std::string start(signature_.size(), '\0');
+    start.resize(std::ifstream(path).read(start.data(), std::ssize(start)).gcount());
+    if (!signature_.starts_with(start)) {
+      name_.refuse(fmt::format(
+          "'{}' holds something other than such an observer writes; remove it, or choose another "
+          "name",
+          path.string()));
+    }
+  }
+}
+
+void file_observer::check(const run_outline& /*run*/) {
+  require_ours(name_.as_path());
+}
+
+std::filesystem::path file_observer::path_in(const run_view& run) const {
+  return run.own_file(name_.as_path());
+}
+
+void file_observer::on_start(run_view& run) {
+  run_ = &run;
+  const std::filesystem::path path = path_in(run);
+  require_ours(path);
+  std::error_code opening_tells;
+  create_directories(path.parent_path(), opening_tells);
+  try {
+    file_.emplace(path, path.string());
+  } catch (const run_error& error) {
+    name_.refuse(error.what());
+  }
+}
+
+void file_observer::on_progress(const progress& /*now*/) {
+  if (const auto now = std::chrono::steady_clock::now(); file_ && now >= next_flush_) {
+    next_flush_ = now + std::chrono::seconds(1);
+    make_readable();
+    file_->flush();
+  }
+}
+
+void file_observer::close() {
+  if (file_) {
+    write_ending();
+    make_readable();
+    std::exchange(file_, std::nullopt)->close();
+  }
+}
+
+}  // namespace ganglion

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <ganglion/observer.hpp>
+
+namespace ganglion {
+
+/// One for each `[[observer]]` table.
+std::vector<std::unique_ptr<observer>> make_observers(const setting& tables, const registry& types);
+
+/// Throws `input_error` if one does not fit the run, or if its `file` is an input of `experiment`
+/// or another's too.
+void check_observer_tables(const setting& tables, setting experiment, const network& net,
+                           const topology& nodes, const registry& types);
+
+}  // namespace ganglion

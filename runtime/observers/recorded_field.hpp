@@ -1,0 +1,44 @@
+#pragma once
+
+#include <ganglion/observer.hpp>
+
+namespace ganglion {
+
+/// The values of one field at one step, as numbers. Each chosen unit has a row.
+struct field_sample {
+  std::vector<std::uint32_t> members;
+  std::vector<std::size_t> row_starts{0};
+  std::vector<double> values;
+
+  std::span<const double> row(std::size_t index) const {
+    return std::span(values).subspan(row_starts[index], row_starts[index + 1] - row_starts[index]);
+  }
+  std::size_t widest_row() const;
+};
+
+/// A field that a recorder's text names: "layer.field", or "layer" for its main output. Either may
+/// end in members, as in "[3]" or "[0:10]".
+class recorded_field {
+public:
+  /// Throws `input_error` if there is none such, or if it holds no numbers.
+  recorded_field(const setting& text, const run_outline& run);
+
+  /// "layer.field".
+  const std::string& name() const { return name_; }
+  /// Otherwise its numbers need a double.
+  bool is_float() const { return is_float_; }
+  field_sample sample(run_view& run) const;
+
+private:
+  void read_members(std::string_view text, std::size_t layer_size);
+
+  layer_id layer_{};
+  std::string field_;
+  std::string name_;
+  std::size_t first_ = 0;
+  std::size_t end_ = SIZE_MAX;
+  bool is_float_ = false;
+  double (*read_)(const std::byte*) = nullptr;
+};
+
+}  // namespace ganglion

@@ -1,0 +1,183 @@
+#include <fmt/format.h>
+#include <boost/algorithm/string/predicate.hpp>
+
+#include <ganglion/file_formats.hpp>
+#include <ganglion/file_observer.hpp>
+#include <ganglion/wording.hpp>
+
+#include "builtin_types.hpp"
+#include "observers/filters.hpp"
+#include "observers/json_text.hpp"
+#include "observers/recorded_field.hpp"
+
+namespace ganglion {
+
+namespace {
+
+/// Writes some fields every so many steps: as a row of CSV, a row for each value, or a record of a
+/// structured array in .npy.
+class recorder final : public file_observer {
+public:
+  explicit recorder(const observer_setup& setup)
+      : file_observer(setup.keys, "ending in .csv or .npy", "step,"),
+        texts_(items_of(setup.keys.required("fields", "what to record",
+                                            R"(a list such as ["cells", "cells.charge[0:4]"])"))),
+        every_(setup.keys.count("every", "steps between records", {.fallback = 1, .min = 1})),
+        window_(setup.keys),
+        format_(setup.keys.choice<format>(
+            "layout", "for CSV: a row for each step, or one for each value", {"wide", "long"})) {
+    if (boost::iends_with(file_name().as_text(), ".npy")) {
+      if (format_ == format::long_csv) {
+        setup.keys.refuse("layout", "this is for CSV; remove it, or name a .csv file");
+      }
+      format_ = format::npy;
+      set_signature("\x93NUMPY");
+    }
+  }
+
+  void check(const run_outline& run) override {
+    file_observer::check(run);
+    fields_.clear();
+    for (const setting& text : texts_) {
+      const recorded_field& added = fields_.emplace_back(text, run);
+      if (std::ranges::count(fields_, added.name(), &recorded_field::name) > 1) {
+        text.refuse(fmt::format("{} is listed twice; give one range", excerpt(added.name())));
+      }
+    }
+  }
+
+  std::uint64_t next_look(std::uint64_t earliest) const override {
+    return window_.next_multiple(earliest, every_);
+  }
+
+  void on_look(run_view& run) override {
+    std::vector<field_sample> samples;
+    samples.reserve(fields_.size());
+    for (const recorded_field& field : fields_) {
+      samples.push_back(field.sample(run));
+    }
+    if (shapes_.empty()) {
+      begin_file(samples);
+    }
+    // A record is written whole or not at all.
+    std::string record;
+    for (std::size_t index = 0; index < fields_.size(); ++index) {
+      format_ == format::long_csv ? add_rows(record, index, samples[index], run.steps())
+                                  : add_cells(record, index, samples[index]);
+    }
+    if (format_ == format::npy) {
+      record.insert(0, bytes_of(run.steps()));
+    } else if (format_ == format::wide_csv) {
+      record = fmt::format("{}{}\r\n", run.steps(), record);
+    }
+    file().write(record);
+    ++records_;
+  }
+
+  /// A run that never came to a record still leaves a file that opens.
+  void on_end(run_view& /*run*/) override {
+    if (shapes_.empty()) {
+      begin_file(std::vector<field_sample>(fields_.size()));
+    }
+  }
+
+private:
+  enum class format { wide_csv, long_csv, npy };
+
+  /// The cells that a field has in each record, from its first sample.
+  struct shape {
+    std::size_t units;
+    std::size_t width;
+  };
+
+  template <class Number>
+  static std::string bytes_of(Number number) {
+    return {reinterpret_cast<const char*>(&number), sizeof(number)};
+  }
+
+  void begin_file(const std::vector<field_sample>& samples) {
+    std::string heading = "step";
+    npy_type_ = "[('step', '<u8')";
+    for (std::size_t index = 0; index < fields_.size(); ++index) {
+      const std::string& name = fields_[index].name();
+      const std::size_t width = std::max<std::size_t>(samples[index].widest_row(), 1);
+      shapes_.push_back({samples[index].members.size(), width});
+      npy_type_ +=
+          fmt::format(", ({}, '<f{}', ({},{}))", json_text(name), fields_[index].is_float() ? 4 : 8,
+                      shapes_.back().units, width > 1 ? fmt::format(" {}", width) : "");
+      for (std::size_t cell = 0; format_ == format::wide_csv && cell < shapes_.back().units * width;
+           ++cell) {
+        heading += ',';
+        heading += csv_cell(fmt::format("{}[{}]{}", name, samples[index].members[cell / width],
+                                        width > 1 ? fmt::format("[{}]", cell % width) : ""));
+      }
+    }
+    npy_type_ += ']';
+    if (format_ == format::npy) {
+      file().write(npy_header(npy_type_, "0"));
+    } else {
+      file().write(format_ == format::wide_csv ? heading + "\r\n"
+                                               : "step,field,unit,index,value\r\n");
+    }
+  }
+
+  std::string as_text(std::size_t field, double value) const {
+    return fields_[field].is_float() ? fmt::to_string(static_cast<float>(value))
+                                     : fmt::to_string(value);
+  }
+
+  void add_rows(std::string& record, std::size_t field, const field_sample& sample,
+                std::uint64_t step) const {
+    const std::string name = csv_cell(fields_[field].name());
+    for (std::size_t unit = 0; unit < sample.members.size(); ++unit) {
+      for (std::size_t at = 0; at < sample.row(unit).size(); ++at) {
+        fmt::format_to(std::back_inserter(record), "{},{},{},{},{}\r\n", step, name,
+                       sample.members[unit], at, as_text(field, sample.row(unit)[at]));
+      }
+    }
+  }
+
+  void add_cells(std::string& record, std::size_t field, const field_sample& sample) const {
+    const auto [units, width] = shapes_[field];
+    if (sample.members.size() > units || sample.widest_row() > width) {
+      throw run_error(
+          fmt::format(R"({}: {} has outgrown the first record; write CSV, with layout = "long")",
+                      texts_[field].place(), excerpt(fields_[field].name())));
+    }
+    for (std::size_t cell = 0; cell < units * width; ++cell) {
+      const auto row = cell / width < sample.members.size() ? sample.row(cell / width)
+                                                            : std::span<const double>();
+      const bool is_there = cell % width < row.size();
+      const double value = is_there ? row[cell % width] : std::numeric_limits<double>::quiet_NaN();
+      if (format_ == format::npy) {
+        record += fields_[field].is_float() ? bytes_of(static_cast<float>(value)) : bytes_of(value);
+      } else {
+        record += ',';
+        record += is_there ? as_text(field, value) : "";
+      }
+    }
+  }
+
+  void make_readable() override {
+    if (format_ == format::npy && !shapes_.empty()) {
+      file().rewrite_start(npy_header(npy_type_, fmt::to_string(records_)));
+    }
+  }
+
+  std::vector<setting> texts_;
+  std::uint64_t every_;
+  step_window window_;
+  format format_;
+  std::vector<recorded_field> fields_;
+  std::vector<shape> shapes_;
+  std::string npy_type_;
+  std::uint64_t records_ = 0;
+};
+
+}  // namespace
+
+void add_recorder(registry& types) {
+  types.observers.add<recorder>("recorder", "Any fields every n steps, as CSV or .npy");
+}
+
+}  // namespace ganglion

@@ -1,0 +1,94 @@
+#include <fmt/core.h>
+
+#include <ganglion/file_observer.hpp>
+
+#include "builtin_types.hpp"
+#include "observers/filters.hpp"
+#include "observers/json_text.hpp"
+
+namespace ganglion {
+
+namespace {
+
+/// What each PE did when, in the array form of Chrome's Trace Event Format. A PE is a thread there.
+/// That form may lack its last bracket, so the file of a killed run opens too.
+class timeline_observer final : public file_observer {
+public:
+  explicit timeline_observer(const observer_setup& setup)
+      : file_observer(setup.keys, "for Perfetto or chrome://tracing", std::string(opening)),
+        nodes_(setup.keys),
+        window_(setup.keys) {}
+
+  void check(const run_outline& run) override {
+    file_observer::check(run);
+    nodes_.check(run.nodes());
+  }
+
+  void on_start(run_view& run) override {
+    file_observer::on_start(run);
+    origin_ = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+    file().write(fmt::format("{}{}}}}}", opening, json_text(run.nodes().name())));
+    for (const node_id pe : run.nodes().working_pes()) {
+      if (nodes_.holds(pe)) {
+        add(fmt::format(R"("ph": "M", "name": "thread_name", "tid": {}, "args": {{"name": "{}"}})",
+                        thread_of(pe), run.nodes().label(pe)));
+      }
+    }
+    on_look(run);
+  }
+
+  std::uint64_t next_look(std::uint64_t earliest) const override {
+    return window_.next_edge(earliest);
+  }
+  void on_look(run_view& run) override { is_within_ = window_.holds_next(run.steps()); }
+  bool wants_work() const override { return is_within_; }
+
+  void on_work(const work_event& event) override {
+    if (!nodes_.holds(event.pe)) {
+      return;
+    }
+    std::string name = run().net().at(event.layer).name;
+    if (event.process != work_event::any_process) {
+      name += ": " + run().definition(event.layer).processes[event.process]->name;
+    }
+    add_span(event, "units", name, event.began, event.posted);
+    add_span(event, "sites", "sites learn", event.posted, event.obeyed);
+    add_span(event, "waiting", "wait", event.obeyed, event.ended);
+  }
+
+private:
+  static constexpr std::string_view opening =
+      R"([{"pid": 1, "ph": "M", "name": "process_name", "args": {"name": )";
+
+  /// Perfetto takes thread 0 for the idle one.
+  static std::size_t thread_of(node_id pe) { return index_of(pe) + 1; }
+
+  void add(std::string_view fields) { file().write(fmt::format(",\n{{\"pid\": 1, {}}}", fields)); }
+
+  void add_span(const work_event& event, std::string_view category, std::string_view name,
+                std::int64_t start, std::int64_t end) {
+    const auto microseconds = [](std::int64_t time) { return static_cast<double>(time) / 1000; };
+    if (end > start) {
+      add(fmt::format(R"("ph": "X", "tid": {}, "cat": "{}", "name": {}, "ts": {:.3f}, )"
+                      R"("dur": {:.3f}, "args": {{"tick": {}, "updates": {}}})",
+                      thread_of(event.pe), category, json_text(name), microseconds(start - origin_),
+                      microseconds(end - start), event.tick, event.updates));
+    }
+  }
+
+  void write_ending() override { file().write("]\n"); }
+
+  node_filter nodes_;
+  step_window window_;
+  bool is_within_ = false;
+  std::int64_t origin_ = 0;
+};
+
+}  // namespace
+
+void add_timeline_observer(registry& types) {
+  types.observers.add<timeline_observer>("timeline",
+                                         "When each PE worked and waited, for Perfetto");
+}
+
+}  // namespace ganglion
