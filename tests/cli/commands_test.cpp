@@ -5,14 +5,6 @@
 namespace ganglion::test::commands_test {
 namespace {
 
-void check_refused(const std::string& command, const std::vector<std::string>& parts,
-                   int status = 2) {
-  INFO(command);
-  const finished_program done = shell(command);
-  CHECK(done.status == status);
-  check_holds(done.err, parts);
-}
-
 TEST_CASE("run saves what it prints beside its arrays and report") {
   const auto printed =
       shell(
@@ -86,7 +78,7 @@ TEST_CASE("bad input has status 2 and leaves files as they were") {
   write_file("kept.csv", "1,2\n");
   check_refused("ganglion run typo.toml --out never --trace kept.csv",
                 {"typo.toml:3: model.latice", "did you mean 'lattice'?"});
-  check_refused("ganglion run $examples/xor.toml --trace kept.csv", {"other than a trace"});
+  check_refused("ganglion run $examples/xor.toml --trace kept.csv", {"holds something other"});
   check_refused("ganglion run $examples/xor.toml --out kept.csv", {"--out", "kept.csv"});
   CHECK(read_file(scratch_path("kept.csv")) == "1,2\n");
   CHECK(!exists(scratch_path("never")));

@@ -1,6 +1,7 @@
 // Every example runs. The digests were recorded on one machine, and must hold on all.
 
 #include <map>
+#include <sstream>
 
 #include "helpers/program.hpp"
 
@@ -24,6 +25,7 @@ const std::map<std::string, transcript> transcripts{
     {"fruit-classifier", {"", "02dbc79049bb5cf0", {}}},
     {"fruit-map", {"", "3162799f245c141e", {}}},
     {"inclusive-or", {"", "d885ce47962ae689", {{"converged", true}, {"iterations", 307}}}},
+    {"observed", {"", "da889c42e6360baa", {}}},
     {"out-of-step", {"", "35caf1e0da21c07b", {{"converged", true}, {"max_lead", 4}}}},
     {"parabola", {"", "c0dbef6c351c4fec", {}}},
     {"recall", {"--set model.iterations=5", "03362aee75421ab6", {}}},
@@ -38,11 +40,12 @@ const std::map<std::string, transcript> transcripts{
 };
 
 TEST_CASE("each example experiment gives its recorded bits") {
+  shell("cp -r $examples examples");  // Observers write beside their experiment.
   for (const auto& file : std::filesystem::directory_iterator(GANGLION_SOURCE "/examples")) {
     if (file.path().extension() == ".toml") {
       INFO(file.path());
       const transcript& wanted = transcripts.at(file.path().stem());
-      const auto result = shell("ganglion run --json --out example $examples/" +
+      const auto result = shell("ganglion run --json --out example examples/" +
                                 file.path().filename().string() + " " + wanted.options)
                               .json();
       CHECK(result["digest"] == wanted.digest);
@@ -62,10 +65,57 @@ TEST_CASE("each example has its line in the list") {
   }
 }
 
+/// Without indentation, so that a listing may be a part of a file.
+std::string flush_left(const std::string& text) {
+  std::istringstream lines(text);
+  std::string flush;
+  for (std::string line; std::getline(lines >> std::ws, line);) {
+    flush += line + '\n';
+  }
+  return flush;
+}
+
+/// The code blocks in a language, cut where they leave something out.
+std::vector<std::string> listings_in(const std::string& page, const std::string& language) {
+  std::istringstream lines(flush_left(page));
+  std::vector<std::string> listings;
+  bool is_inside = false;
+  for (std::string line; std::getline(lines, line);) {
+    if (line == "```" + language || (is_inside && line == "// ...")) {
+      is_inside = true;
+      listings.emplace_back();
+    } else if (line == "```") {
+      is_inside = false;
+    } else if (is_inside) {
+      listings.back() += line + '\n';
+    }
+  }
+  return listings;
+}
+
+TEST_CASE("the manual quotes only code that is compiled") {
+  const std::string sources =
+      flush_left(shell("cat $examples/plugin/*.* $examples/embedding/*.*").out);
+  const std::vector<std::pair<std::string, std::string>> quoted{{"extending", "cpp"},
+                                                                {"extending", "cmake"},
+                                                                {"extending", "toml"},
+                                                                {"library", "cpp"},
+                                                                {"observers", "cpp"}};
+  for (const auto& [page, language] : quoted) {
+    const auto listings = listings_in(read_file(GANGLION_SOURCE "/docs/" + page + ".md"), language);
+    CHECK_FALSE(listings.empty());
+    for (const std::string& listing : listings) {
+      INFO(listing);
+      CHECK(sources.find(listing) != std::string::npos);
+    }
+  }
+}
+
 TEST_CASE("the example programs print their transcripts") {
   CHECK(shell(GANGLION_EXAMPLE_PROGRAMS "/growing_net").out ==
         "4 clusters: members 1 2 3 4\n2 clusters: members 1 2\n");
   check_holds(shell(GANGLION_EXAMPLE_PROGRAMS "/leaky_net").out, {"digest 3ed7c0727154300c"});
+  CHECK(shell("check_leaky").out == "0 faults\n");
 }
 
 }  // namespace

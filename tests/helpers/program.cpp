@@ -20,4 +20,11 @@ finished_program shell(const std::string& command) {
           read_file(scratch_path("stderr"))};
 }
 
+void check_refused(const std::string& command, const std::vector<std::string>& parts, int status) {
+  INFO(command);
+  const finished_program done = shell(command);
+  CHECK(done.status == status);
+  check_holds(done.err, parts);
+}
+
 }  // namespace ganglion::test

@@ -19,5 +19,8 @@ struct finished_program {
 /// Runs a shell command in the scratch folder, where `ganglion` is the program under test and
 /// `$examples` the folder of examples.
 finished_program shell(const std::string& command);
+/// Checks that a command ends with `status`, and that its message has all of `parts`.
+void check_refused(const std::string& command, const std::vector<std::string>& parts,
+                   int status = 2);
 
 }  // namespace ganglion::test

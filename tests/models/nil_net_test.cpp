@@ -119,8 +119,9 @@ TEST_CASE("run_net sweeps twice in the order of the statements and stop holds th
   const outcome found =
       run(nil_experiment(backward, commands), {"machine.pes=2"}, trace.attached_to({}));
   CHECK(found.result<lines>("output") == lines{"1.0000000.000000", "0.000000", "1.000000"});
-  CHECK(trace.fires ==
-        std::vector<fire_event>{{2, unit_id{2}, 1}, {4, unit_id{1}, 1}, {6, unit_id{0}, 1}});
+  CHECK(trace.fires == std::vector<fire_event>{{2, unit_id{2}, 1, layer_id{2}},
+                                               {4, unit_id{1}, 1, layer_id{1}},
+                                               {6, unit_id{0}, 1, layer_id{0}}});
   check_holds(found.notes.at(0), {"test.nil:4", "stopped"});
   CHECK(printed_by(backward, commands, {"run.mode=synchronous"}).at(0) == "1.0000001.000000");
 }

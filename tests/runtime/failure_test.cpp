@@ -41,7 +41,9 @@ TEST_CASE("an actor that dies ends the run and is named with those who waited fo
   for_each(both_grains(), [&](const rig& where) {
     host running(loop_of("fragile"), where.hardware, types, 1, where.options);
     check_holds(message_of<run_error>([&] { running.repeat(everyone(1), UINT32_MAX); }),
-                {"PE 2 failed: three is too many", "PE 0 waits in tick 2 for 'cells.y' from PE"});
+                {"PE 2 failed: in layer 'cells', the process 'count' of the type 'fragile' threw "
+                 "an exception: three is too many",
+                 "PE 0 waits in tick 2 for 'cells.y' from PE"});
     check_holds(message_of<run_error>([&] { running.digest(); }), {"already failed"});
   });
 }
@@ -88,7 +90,7 @@ TEST_CASE("a description that does not fit together is refused with its remedy")
       }),
       {"1e+14 connections", "make it smaller"});
   check_holds(message_of([&] { test_types().units.add<adder>("adder", ""); }),
-              {"already", "'adder'"});
+              {"is taken", "'adder'"});
 }
 
 }  // namespace

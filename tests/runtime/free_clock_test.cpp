@@ -95,12 +95,17 @@ TEST_CASE("fast units use all the room that the bound gives them and no more") {
 
 TEST_CASE("a PE that is stuck neither stops the others nor gets a queue of their postings") {
   constexpr float steps = 20000;
+  std::atomic<bool> slow_is_stuck = false;
   std::atomic<bool> fast_is_done = false;
   const registry types = with_runner([&](std::uint32_t member, float turns) {
-    if (member == 0 && turns == steps) {
+    if (member == 0 && turns == 1) {
+      slow_is_stuck.wait(false);
+    } else if (member == 0 && turns == steps) {
       fast_is_done = true;
       fast_is_done.notify_all();
     } else if (member == 1 && turns == 1) {
+      slow_is_stuck = true;
+      slow_is_stuck.notify_all();
       fast_is_done.wait(false);
     }
   });
@@ -108,7 +113,6 @@ TEST_CASE("a PE that is stuck neither stops the others nor gets a queue of their
   net.repeat(freely(0), static_cast<std::uint64_t>(steps));
   const link_traffic to_slow = net.traffic().links.front();
   CHECK(to_slow.to == node_id{1});
-  // The slow PE takes a few more while it wakes up, before its first turn.
   CHECK(to_slow.packets < 2000);
   CHECK(net.lead_max() > 18000);
   CHECK(read(net, cells, "oldest") == std::vector<float>(2, steps));

@@ -52,7 +52,7 @@ machine = { topology = "grid", rows = 2, cols = 3 })";
   CHECK(watched.traffic.hops == plain.traffic.hops);
   CHECK(first.hops.size() == plain.traffic.hops);
   CHECK(first.fires.size() == 20 * 2 * 300);
-  CHECK(first.fires.back() == fire_event{599, unit_id{19}, 600});
+  CHECK(first.fires.back() == fire_event{599, unit_id{19}, 600, layer_id{0}, 19});
 
   recorder second;
   run(toml, {"machine.grain=unit"}, second.attached_to({.delivery_seed = 4}));

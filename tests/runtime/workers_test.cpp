@@ -152,7 +152,7 @@ TEST_CASE("an actor that dies in a worker ends the run and the worker serves the
   for (int round = 0; round < 3; ++round) {
     host net(pair_of("awkward"), spread_over(workers, 2), types, 1);
     check_holds(message_of<run_error>([&] { net.repeat(everyone(1), UINT32_MAX); }),
-                {"PE 1 failed: twice is too often", "PE 0 waits in tick 1"});
+                {"PE 1 failed: in layer", "twice is too often", "PE 0 waits in tick 1"});
   }
 }
 

@@ -1,0 +1,151 @@
+#include <netinet/in.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <list>
+
+#include <ganglion/descriptor.hpp>
+
+#include "helpers/program.hpp"
+
+namespace ganglion::test::monitor_test {
+namespace {
+
+/// A paused run of the fruit map, in a process of its own.
+class listening_run {
+public:
+  explicit listening_run(const std::string& options = "")
+      : output_(popen(("echo $$; exec '" GANGLION_PROGRAM "' run '" GANGLION_SOURCE
+                       "/examples/fruit-map.toml' --json --listen 0 --paused 2>&1 " +
+                       options)
+                          .c_str(),
+                      "r")),
+        process_(std::stoi(read_line())) {
+    const std::string address = read_line();
+    port_ = std::stoi(address.substr(address.find("127.0.0.1:") + std::strlen("127.0.0.1:")));
+  }
+  listening_run(const listening_run&) = delete;
+  listening_run& operator=(const listening_run&) = delete;
+  ~listening_run() {
+    kill(process_, SIGKILL);
+    pclose(output_);
+  }
+
+  std::string watch(const std::string& options) const {
+    return shell("ganglion watch " + std::to_string(port_) + " " + options).out;
+  }
+
+  nlohmann::json frame() const {
+    const std::string lines = watch("--json --events frame --count 1");
+    return nlohmann::json::parse(lines.substr(lines.rfind('\n', lines.size() - 2) + 1));
+  }
+
+  /// Waits for the end.
+  nlohmann::json result() const { return nlohmann::json::parse(output_); }
+
+  descriptor send(const std::string& request) const {
+    descriptor line(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    const sockaddr_in address{
+        AF_INET, htons(static_cast<std::uint16_t>(port_)), {htonl(INADDR_LOOPBACK)}};
+    REQUIRE(connect(line.number(), reinterpret_cast<const sockaddr*>(&address), sizeof(address)) ==
+            0);
+    ::send(line.number(), request.data(), request.size(), MSG_NOSIGNAL);
+    return line;
+  }
+
+private:
+  std::string read_line() const {
+    std::array<char, 200> line{};
+    REQUIRE(std::fgets(line.data(), line.size(), output_) != nullptr);
+    return line.data();
+  }
+
+  std::FILE* output_;
+  pid_t process_;
+  int port_ = 0;
+};
+
+std::string request(const std::string& start, const std::string& headers = "Host: localhost\r\n") {
+  return start + " HTTP/1.1\r\n" + headers + "\r\n";
+}
+
+/// Reads until `part` has come, or the line ends.
+std::string read_until(const descriptor& line, const std::string& part) {
+  std::string text;
+  std::array<char, 65536> block{};
+  for (std::size_t searched = 0; text.find(part, searched) == std::string::npos;) {
+    searched = text.size() - std::min(text.size(), part.size());
+    const ssize_t count = ::read(line.number(), block.data(), block.size());
+    if (count <= 0) {
+      break;
+    }
+    text.append(block.data(), count);
+  }
+  return text;
+}
+
+int status_of(const descriptor& line) {
+  return std::stoi(read_until(line, "\r\n").substr(std::strlen("HTTP/1.1 ")));
+}
+
+TEST_CASE("watch steps a run and detaches and the run ends with the same bits and packets") {
+  const listening_run run;
+  CHECK(run.frame()["state"] == "paused");
+  run.watch("--send step");
+  while (run.frame()["step"] == 0) {
+  }
+  CHECK(run.frame()["step"] == 1);
+  check_holds(run.watch("--count 1"), {"fruit-map.toml: som", "step 1, paused"});
+
+  const descriptor stream = run.send(request("GET /events?events=fire,curve"));
+  read_until(stream, R"("start")");
+  run.watch("--send resume");
+  check_holds(read_until(stream, R"("end")"), {R"("fire")", "distance to the winner", R"("end")"});
+  const auto plain = shell("ganglion run $examples/fruit-map.toml --json").json();
+  const auto watched = run.result();
+  CHECK(watched["digest"] == plain["digest"]);
+  CHECK(watched["traffic"] == plain["traffic"]);
+}
+
+TEST_CASE("the monitor refuses other sites and outsized requests and stays paused") {
+  const listening_run run;
+  const auto status = [&](const std::string& text) { return status_of(run.send(text)); };
+  CHECK(status(request("GET /")) == 200);
+  CHECK(status(request("GET /", "Host: localhost.example\r\n")) == 403);
+  CHECK(status(request("POST /resume", "")) == 403);
+  CHECK(status(request("POST /resume", "Host: localhost\r\nOrigin: http://other.example\r\n")) ==
+        403);
+  CHECK(status(request("GET /events", "Host: localhost\r\nSec-Fetch-Site: cross-site\r\n")) == 403);
+  CHECK(status(request("GET /resume")) == 405);
+  CHECK(status(request("GET /../CMakeLists.txt")) == 404);
+  CHECK(status(request("GET /events?events=all")) == 400);
+  CHECK(status(request("GET /" + std::string(9000, 'a'))) == 431);
+  CHECK(status(request("POST /resume", "Host: localhost\r\nContent-Length: 2000\r\n")) == 413);
+  CHECK(run.frame()["step"] == 0);
+}
+
+TEST_CASE("streams are limited and leave room for commands") {
+  const listening_run run;
+  std::list<descriptor> streams;
+  while (streams.size() < 16) {
+    CHECK(status_of(streams.emplace_back(run.send(request("GET /events")))) == 200);
+  }
+  CHECK(status_of(run.send(request("GET /events"))) == 503);
+  CHECK(status_of(run.send(request("POST /step"))) == 200);
+}
+
+TEST_CASE("a client that does not read holds nothing up and is told what it lost") {
+  const listening_run run("--set model.iterations=100000000");
+  const descriptor silent = run.send(request("GET /events?events=fire,hop,frame"));
+  const descriptor mute = run.send("GET /");
+  read_until(silent, R"("start")");
+  run.watch("--send resume");
+  while (run.frame()["step"] < 1000) {
+  }
+  check_holds(read_until(silent, R"("lost")"), {R"("lost")"});
+}
+
+}  // namespace
+}  // namespace ganglion::test::monitor_test
