@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 ROOT = Path(__file__).resolve().parent.parent
+GANGLION = ROOT / "build/ganglion"
 PEERS = ROOT / "bench/peers"
 ROUNDS = 5
 
@@ -19,6 +20,10 @@ class Measured:
     printed: dict
     peak_bytes: int
 
+    @property
+    def run_seconds(self):
+        return self.printed["seconds"]["run"]
+
 
 def measure(command, threads=None):
     environment = os.environ | ({"OMP_NUM_THREADS": str(threads)} if threads else {})
@@ -27,6 +32,11 @@ def measure(command, threads=None):
     if done.returncode != 0:
         sys.exit(f"{command} failed:\n{done.stderr}")
     return Measured(json.loads(done.stdout), 1024 * int(done.stderr.split()[-1]))
+
+
+def require_one_digest(runs):
+    if len({run.printed["digest"] for run in runs}) > 1:
+        sys.exit("the digests differ")
 
 
 class Bench:
@@ -40,14 +50,19 @@ class Bench:
         np.save(self.folder / name, values)
         return self.folder / f"{name}.npy"
 
+    def raw(self, name, values):
+        path = self.folder / f"{name}.f32"
+        values.astype(np.float32).tofile(path)
+        return path
+
     def ganglion(self, experiment, *options):
         path = self.folder / "experiment.toml"
         path.write_text(experiment)
-        return [ROOT / "build/ganglion", "run", path, "--json", *options]
+        return [GANGLION, "run", path, "--json", *options]
 
     def c_peer(self, source, *flags):
         program = self.folder / "peer"
-        subprocess.run(["gcc", "-O3", "-march=native", "-ffast-math", *flags, PEERS / source, "-o", program, "-lm"],
+        subprocess.run(["gcc", "-O3", "-march=native", "-ffast-math", PEERS / source, "-o", program, *flags, "-lm"],
                        check=True)
         return [program]
 
@@ -56,14 +71,20 @@ class Bench:
         return [sys.executable, PEERS / "with_numpy.py", model, *arrays]
 
 
-def race(ours, peer):
-    """Rounds take turns. In each the peer's time is its better one, with one thread or with all."""
-    rounds = []
-    for _ in range(ROUNDS):
-        theirs = min((measure(peer, threads) for threads in (1, os.cpu_count())), key=lambda m: m.printed["seconds"])
-        mine = measure(ours)
-        seconds = mine.printed["seconds"]["run"]
-        rounds.append((theirs.printed["seconds"] / seconds, seconds, mine.peak_bytes, theirs.peak_bytes))
-    ratio, seconds, peak, their_peak = map(statistics.median, zip(*rounds))
-    return (f"{ratio:.2f} times the peer's speed ({min(rounds)[0]:.2f} to {max(rounds)[0]:.2f}), {seconds:.2f} s; "
-            f"{peak / their_peak:.2f} times its memory, {peak / 1e6:.0f} MB")
+@dataclass
+class Contest:
+    ours: list
+    peer: list
+    is_threaded: bool = True
+
+    def round(self):
+        """The peer's run is its better one, with one thread or with all."""
+        theirs = [measure(self.peer, threads) for threads in {1, os.cpu_count() if self.is_threaded else 1}]
+        return measure(self.ours), min(theirs, key=lambda run: run.printed["seconds"])
+
+    def race(self):
+        rounds = [(theirs.printed["seconds"] / mine.run_seconds, mine.run_seconds, mine.peak_bytes, theirs.peak_bytes)
+                  for mine, theirs in (self.round() for _ in range(ROUNDS))]
+        ratio, seconds, peak, their_peak = map(statistics.median, zip(*rounds))
+        return (f"{ratio:.2f} times the peer's speed ({min(rounds)[0]:.2f} to {max(rounds)[0]:.2f}), {seconds:.2f} s; "
+                f"{peak / their_peak:.2f} times its memory, {peak / 1e6:.0f} MB")

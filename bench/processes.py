@@ -3,9 +3,8 @@ import contextlib
 import json
 import statistics
 import subprocess
-import sys
 
-from measuring import ROOT, ROUNDS, measure
+from measuring import GANGLION, ROUNDS, measure, require_one_digest
 
 DENSE_NET = """
     model.kind = "network"
@@ -16,7 +15,7 @@ DENSE_NET = """
 @contextlib.contextmanager
 def workers(count, *options):
     """Starts workers for one run. Gives the options that list them, and a list that then gets their peaks."""
-    command = ["/usr/bin/time", "-f", "%M", ROOT / "build/ganglion", "worker", "--once", "--port", "0", "--threads", "1"]
+    command = ["/usr/bin/time", "-f", "%M", GANGLION, "worker", "--once", "--port", "0", "--threads", "1"]
     started = [subprocess.Popen([*command, *options], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
                for _ in range(count)]
     addresses, peaks = [worker.stdout.readline().split()[-1] for worker in started], []
@@ -26,14 +25,13 @@ def workers(count, *options):
 
 def process_memory(bench):
     experiment = bench.ganglion(DENSE_NET, "--set", "run.steps=5", "--set", "machine.pes=8")
-    largest, digests = {}, set()
+    largest, hosts = {}, []
     for processes in (1, 2, 4, 8):
         with workers(processes - 1) as (options, peaks):
             host = measure(experiment + options)
         largest[processes] = max([host.peak_bytes, *peaks])
-        digests.add(host.printed["digest"])
-    if len(digests) > 1:
-        sys.exit("the digests differ")
+        hosts.append(host)
+    require_one_digest(hosts)
     return "the largest process: " + ", ".join(
         f"{peak / 1e6:.0f} MB ({peak / largest[1]:.3f}) of {processes}" for processes, peak in largest.items())
 

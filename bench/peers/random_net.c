@@ -1,4 +1,4 @@
-// 1,000,000 sigmoid units with 32 random inputs each, for 20 steps, in C with OpenMP.
+// Sigmoid units with 32 random inputs each, for 20 steps, in C with OpenMP. Compile with -DUNITS=...
 
 #include <math.h>
 #include <stdio.h>
@@ -6,7 +6,7 @@
 
 #include "clock.h"
 
-enum { units = 1000000, fan_in = 32, steps = 20 };
+enum { units = UNITS, fan_in = 32, steps = 20 };
 
 static int sources[units][fan_in];
 static float weights[units][fan_in];

@@ -6,10 +6,10 @@ import time
 import numpy as np
 
 
-def perceptron(images, labels):
-    """One epoch of 784-128-10, in batches of 64, with momentum."""
-    random = np.random.default_rng(1)
-    layers = [random.normal(0, 0.05, shape).astype(np.float32) for shape in [(784, 128), 128, (128, 10), 10]]
+def perceptron(images, labels, width):
+    """One epoch of 784-width-10, in batches of 64, with momentum."""
+    random, width = np.random.default_rng(1), int(width)
+    layers = [random.normal(0, 0.05, shape).astype(np.float32) for shape in [(784, width), width, (width, 10), 10]]
     speeds = [np.zeros_like(layer) for layer in layers]
     order = random.permutation(len(images))
     for rows in np.split(order, range(64, len(order), 64)):

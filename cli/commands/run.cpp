@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <set>
+
 #include <ganglion/file_observer.hpp>
 
 #include "commands/commands.hpp"
@@ -19,14 +21,15 @@ namespace {
 /// If only the last save or an observer's file fails, that goes to `failure`, so that the result is
 /// not lost too.
 experiment_result run_to_result(experiment& trial, run_options options,
-                                const checkpoint_options& saving,
-                                std::optional<run_error>& failure) {
+                                const checkpoint_options& saving, std::optional<run_error>& failure,
+                                const std::function<void()>& on_stop) {
   try {
     return trial.run(std::move(options), saving);
   } catch (const unsaved_run& unsaved) {
     failure.emplace(unsaved.what());
     return *unsaved.result;
   } catch (const interrupted& stop) {
+    on_stop();
     if (!saving.file || dynamic_cast<const abandoned*>(&stop) != nullptr) {
       throw;
     }
@@ -49,6 +52,29 @@ std::unique_ptr<observer> trace_to(const std::string& path) {
   return make_trace(name);
 }
 
+/// The observers' tables have been checked against each other already.
+void require_distinct_outputs(const setting& settings, const run_request& how) {
+  std::set<std::filesystem::path> written;
+  const auto claim = [&](const std::filesystem::path& file, std::string_view option) {
+    if (!written.insert(absolute(file).lexically_normal()).second) {
+      throw input_error(fmt::format("{}: the run writes '{}' already; choose another name", option,
+                                    file.string()));
+    }
+  };
+  const setting* tables = settings.find("observer");
+  for (const setting& table : tables != nullptr ? tables->as_list() : std::vector<setting>()) {
+    if (const setting* file = table.find("file"); file != nullptr && file->is_text()) {
+      claim(file->as_path(), "observer");
+    }
+  }
+  if (how.trace) {
+    claim(*how.trace, "--trace");
+  }
+  if (how.saving.file) {
+    claim(*how.saving.file, "--checkpoint");
+  }
+}
+
 }  // namespace
 
 void run_experiment(const file_request& file, const run_request& how, registry& types) {
@@ -64,6 +90,7 @@ void run_experiment(const file_request& file, const run_request& how, registry& 
     open_monitor(server.emplace(*how.port), how.starts_paused);
   }
   experiment trial(std::move(settings), types, threads);
+  require_distinct_outputs(trial.settings(), how);
   print_notes(trial.notes());
   const std::string title = std::filesystem::path(file.file).filename();
 
@@ -94,7 +121,13 @@ void run_experiment(const file_request& file, const run_request& how, registry& 
 
   options.should_stop = catch_stop_signals();
   std::optional<run_error> failure;
-  const experiment_result result = run_to_result(trial, std::move(options), how.saving, failure);
+  const auto tell_clients = [&](const char* outcome) {
+    if (server) {
+      server->set_outcome(outcome);
+    }
+  };
+  const experiment_result result = run_to_result(trial, std::move(options), how.saving, failure,
+                                                 [&] { tell_clients("stopped"); });
   ending.reset();
   bar.reset();
   workers.reset();
@@ -116,6 +149,7 @@ void run_experiment(const file_request& file, const run_request& how, registry& 
   if (failure) {
     throw run_error(*failure);
   }
+  tell_clients("ended");
 }
 
 }  // namespace ganglion::cli

@@ -87,6 +87,9 @@ void watch_run(const watch_request& asked) {
     print((asked.as_json ? std::string(line) : in_words(message, line)) + "\n");
     std::fflush(stdout);
     heard += std::ranges::count(asked.events, message["event"].get<std::string>()) > 0 ? 1 : 0;
+    if (message["event"] == "end" && message.value("state", "") == "failed") {
+      throw run_error("the run has failed; its own output says why");
+    }
     is_over = message["event"] == "end" || heard == asked.count;
     return !is_over;
   };

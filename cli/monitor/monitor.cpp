@@ -59,6 +59,7 @@ void monitor::on_look(run_view& run) {
     next_frame_ = end + std::max<clock::duration>(frame_time, work_per_frame * (end - start));
   }
   if (is_paused) {
+    run.announce_pause();
     wheel.await_leave([&] { return run.is_asked_to_stop(); });
     next_frame_ = {};
     steps_between_looks_ = 1;

@@ -252,7 +252,8 @@ private:
   void say_farewell() {
     is_ending_ = true;
     acceptor_.close();
-    send_to_streams(plain("{\"event\": \"end\"}\n"), {});
+    send_to_streams(
+        plain(fmt::format("{{\"event\": \"end\", \"state\": \"{}\"}}\n", outcome.load())), {});
     pause_.expires_after(clients_.empty() ? std::chrono::milliseconds() : farewell_time);
     pause_.async_wait([this](error_code) { context_.stop(); });
   }
@@ -269,6 +270,7 @@ public:
   const std::uint16_t port;
   cli::steering run;
   std::atomic<stream_set> wanted;
+  std::atomic<const char*> outcome = "failed";
 
 private:
   std::jthread thread_;  ///< Last, so that it is joined before anything is destroyed.
@@ -298,6 +300,10 @@ stream_set monitor_server::wanted() const {
 
 void monitor_server::set_greeting(std::string line) {
   self_->set_greeting(plain(std::move(line)));
+}
+
+void monitor_server::set_outcome(const char* state) {
+  self_->outcome = state;
 }
 
 void monitor_server::publish(stream kind, bulletin news) {

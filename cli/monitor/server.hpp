@@ -25,6 +25,8 @@ public:
 
   /// A line that every client gets first, now or later.
   void set_greeting(std::string line);
+  /// What the clients hear at the end, in place of "failed". The text must outlive the server.
+  void set_outcome(const char* state);
   /// A client that comes later gets the last frame too.
   void publish(stream kind, bulletin news);
 

@@ -34,8 +34,8 @@ std::string name_beside_inputs(const output_folder& folder, const std::string& s
     free_stem += ".out";
   }
   if (free_stem != stem) {
-    notes.push_back(
-        fmt::format("{0}{2} is an input, so the result is in {1}{2}", stem, free_stem, extension));
+    notes.push_back(fmt::format("the experiment names {0}{2}, so the result is in {1}{2}", stem,
+                                free_stem, extension));
   }
   return free_stem + extension;
 }

@@ -107,7 +107,21 @@ void layer_table::read_sites(model_setup& setup, const std::string& heading) {
   }
 }
 
+// A key that the table has read itself would never reach the type.
+void layer_table::require_own_names(const setting& type, const registry& types) const {
+  parameters wanted(keys_->source());
+  const unit_instance reader(types, description_.unit_type, wanted);
+  for (const parameter_info& key : wanted.declared()) {
+    if (std::ranges::count(keys_->declared(), key.name, &parameter_info::name) > 0) {
+      type.refuse(
+          fmt::format("this type has a parameter {}, which is a key of the table itself; rename it",
+                      excerpt(key.name)));
+    }
+  }
+}
+
 void layer_table::read_type(const setting& type, const registry& types) {
+  require_own_names(type, types);
   const std::size_t own_keys = keys_->declared().size();
   const unit_instance prototype(types, description_.unit_type, *keys_);
   description_.parameters = keys_->given_since(own_keys);
@@ -118,11 +132,11 @@ void layer_table::read_type(const setting& type, const registry& types) {
     }
     if (field->role == field_role::property && !field->help.empty()) {
       values_[field->name] = keys_->optional(field->name, field->help, value_type);
-    } else if (field->role == field_role::output && field->element == element_of<float>() &&
-               ports_.output.empty()) {
-      ports_.output = field->name;
-      values_[field->name] = initial;
     }
+  }
+  if (const auto main = prototype.definition().main_output()) {
+    ports_.output = *main;
+    values_[*main] = initial;
   }
   for (const auto& input : prototype.definition().inputs) {
     if (!input->is_site() && !ports_.is_actor) {

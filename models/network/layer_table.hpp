@@ -23,6 +23,7 @@ public:
 private:
   void read_shape();
   void read_sites(model_setup& setup, const std::string& heading);
+  void require_own_names(const setting& type, const registry& types) const;
   void read_type(const setting& type, const registry& types);
   /// Says which site each new one feeds.
   void join_sites();

@@ -23,6 +23,7 @@ public:
   std::size_t cols() const { return cols_; }
   std::size_t size() const { return rows() * cols(); }
   bool is_hexagonal() const { return is_hexagonal_; }
+  bool wraps() const { return wraps_; }
   /// The keys that make the same lattice again.
   setting as_settings() const;
 
@@ -32,10 +33,13 @@ public:
             static_cast<float>(row)};
   }
 
+  /// A loop over the units of a map that does not wrap saves a third of this by saying so.
+  template <bool MayWrap = true>
   float squared_distance(place a, place b) const {
     const auto apart = [](float difference, float period) {
       const float direct = std::fabs(difference);
-      return period - direct < direct ? period - direct : direct;
+      const float shorter = period - direct < direct ? period - direct : direct;
+      return MayWrap ? shorter : difference;
     };
     const float x = apart(a.x - b.x, x_period_);
     const float y = apart(a.y - b.y, y_period_);

@@ -37,6 +37,11 @@ struct map_unit : unit_type {
       y[u] = cells.place_of(member(u)).y;
     });
     process("measure").when_fresh(in).run([this](unit u) { distance[u] = in[u]; });
+    cells.wraps() ? define_adapt<true>() : define_adapt<false>();
+  }
+
+  template <bool Wraps>
+  void define_adapt() {
     process("adapt")
         .when_fresh(winner, around)
         .reads_only()
@@ -44,8 +49,9 @@ struct map_unit : unit_type {
         .run([this, cells = cells](unit u) {
           const neighbourhood& now = around[u];
           const float apart =
-              cells.squared_distance({x[u], y[u]}, cells.place_of(winner[u].member));
-          const float pull = now.rate * maths::exp(apart * now.falloff);
+              cells.squared_distance<Wraps>({x[u], y[u]}, cells.place_of(winner[u].member));
+          // Within reach the exponent is at least -12.5.
+          const float pull = now.rate * maths::exp_within_range(apart * now.falloff);
           strength[u] = apart <= now.reach_squared ? pull : 0.0F;
         })
         .then(in.pull(strength));

@@ -90,7 +90,11 @@ experiment::experiment(keys_only /*tag*/, setting settings, const registry& type
 experiment::experiment(setting settings, const registry& types, std::size_t threads)
     : experiment(keys_only{}, std::move(settings), types) {
   stopwatch watch;
-  net_ = model_->describe();
+  try {
+    net_ = model_->describe();
+  } catch (...) {
+    rethrow_naming("the model " + excerpt(kind_));
+  }
   load_seconds_ = watch.lap();
   choose_machine(threads);
   check_observers();
@@ -149,9 +153,9 @@ std::vector<std::unique_ptr<observer>> experiment::attach_observers(run_options&
   if (const setting* tables = settings_.find("observer")) {
     made = make_observers(*tables, *types_);
   }
-  for (const auto& each : made) {
-    options.observers.push_back(each.get());
-  }
+  // First, so that they have seen a step before the caller's observers pause at it.
+  std::ranges::transform(made, std::inserter(options.observers, options.observers.begin()),
+                         [](const auto& each) { return each.get(); });
   return made;
 }
 

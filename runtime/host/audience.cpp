@@ -1,10 +1,22 @@
 #include "host/audience.hpp"
 
+#include <boost/core/demangle.hpp>
+
 #include "host/raised_flag.hpp"
 
 namespace ganglion {
 
 namespace {
+
+/// Says whose class it was, if `call` throws.
+template <class Call>
+void call_on(observer& listener, const Call& call) {
+  try {
+    call(listener);
+  } catch (...) {
+    rethrow_naming("the observer " + boost::core::demangle(typeid(listener).name()));
+  }
+}
 
 /// Takes those before `tick` out of `held`, in order.
 template <class Event>
@@ -27,12 +39,8 @@ audience::audience(live_net& net, const bookmarks& marks) : net_(&net), marks_(&
 
 template <class Call>
 void audience::for_each(Call call) const {
-  try {
-    for (const seat& each : seats_) {
-      call(*each.listener);
-    }
-  } catch (...) {
-    rethrow_naming("an observer");
+  for (const seat& each : seats_) {
+    call_on(*each.listener, call);
   }
 }
 
@@ -106,30 +114,40 @@ void audience::look() {
   });
 }
 
+void audience::look_at_step_zero() {
+  if (steps() == 0 && is_sound()) {
+    start();
+    look();
+  }
+}
+
+bool audience::is_sound() const {
+  return net_->nodes().orders_out() == 0 && marks_->goal() == nullptr;
+}
+
 // Each gets its turn even if another has failed, so that no file is left unfinished.
 void audience::close() {
   std::exception_ptr first_failure;
   const auto attempt = [&](const auto& action) {
     try {
-      try {
-        action();
-      } catch (...) {
-        rethrow_naming("an observer");
-      }
+      action();
     } catch (...) {
       first_failure = first_failure ? first_failure : std::current_exception();
     }
   };
-  const bool is_sound = net_->nodes().orders_out() == 0 && marks_->goal() == nullptr;
-  if (is_sound) {
-    attempt([&] { start(); });
+  if (is_sound()) {
+    attempt([&] {
+      start();
+      look_at_step_zero();
+    });
   }
+  attempt([&] { release_before(UINT64_MAX); });
   const raised_flag at_rest(is_at_rest_);
   for (const seat& each : std::exchange(seats_, {})) {
-    if (is_sound && !first_failure) {
-      attempt([&] { each.listener->on_end(*this); });
+    if (is_sound() && !first_failure) {
+      attempt([&] { call_on(*each.listener, [&](observer& own) { own.on_end(*this); }); });
     }
-    attempt([&] { each.listener->close(); });
+    attempt([&] { call_on(*each.listener, std::mem_fn(&observer::close)); });
   }
   if (first_failure) {
     std::rethrow_exception(first_failure);
@@ -142,6 +160,10 @@ bool audience::wants_curves() const {
 
 void audience::tell(const progress& now) {
   for_each([&](observer& each) { each.on_progress(now); });
+}
+
+void audience::announce_pause() {
+  for_each([](observer& each) { each.on_pause(); });
 }
 
 void audience::tell(const lead_event& event) {

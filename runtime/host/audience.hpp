@@ -22,6 +22,8 @@ public:
   std::uint64_t steps_to_look() const;
   /// Requires that no order is out, and that all events have been released.
   void look();
+  /// For a run that is scored or closed without having had a step.
+  void look_at_step_zero();
   void close();
 
   bool wants_curves() const;
@@ -35,6 +37,7 @@ public:
   const ganglion::placement& placement() const override { return net_->plans().placement(); }
   bool is_asked_to_stop() const override { return net_->plans().is_asked_to_stop(); }
   std::filesystem::path own_file(const std::filesystem::path& file) const override;
+  void announce_pause() override;
   field_values gather(layer_id layer, std::string_view field) override;
   ganglion::traffic traffic() override;
 
@@ -51,6 +54,8 @@ private:
   template <class Call>
   void with_net_at_rest(Call call);
   live_net& net_at_rest();
+  /// Whether the PEs can be asked.
+  bool is_sound() const;
 
   live_net* net_;
   const bookmarks* marks_;

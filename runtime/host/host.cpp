@@ -232,6 +232,7 @@ void host::close_observers() {
 }
 
 void host::aside(const std::function<void()>& scoring) {
+  self_->observers.look_at_step_zero();
   if (is_catching_up()) {
     return;
   }

@@ -187,7 +187,7 @@ std::uint64_t stepper::stretch_steps_max() const {
     bytes += net_->plans().schema().at(source.channel).bytes(net_->position().lanes);
   }
   return std::clamp<std::uint64_t>(stretch_feed_bytes / bytes, 1,
-                                   is_lockstep() ? 1 : stretch_steps_limit);
+                                   goes_step_by_step() ? 1 : stretch_steps_limit);
 }
 
 void stepper::run_between_bookmarks() {
@@ -240,9 +240,10 @@ bool stepper::pause() {
 
 void stepper::run_in_stretches(std::uint64_t end) {
   std::uint64_t& length = now_.stretch_steps;
+  length = std::min(length, stretch_steps_max());
   for (bool goes_on = true; (goes_on && now_.granted < end) || !now_.stretches.empty();) {
     const auto start = clock::now();
-    while (goes_on && now_.granted < end && now_.stretches.size() < (is_lockstep() ? 1 : 2)) {
+    while (goes_on && now_.granted < end && now_.stretches.size() < (goes_step_by_step() ? 1 : 2)) {
       grant(std::min(length, end - now_.granted));
     }
     await_stretch();

@@ -91,6 +91,10 @@ private:
   void grant_requests();
   std::uint64_t stretch_steps_max() const;
   bool is_lockstep() const { return now_.step->until || now_.script->may_edit; }
+  /// A PE that fails takes its events with it, so a traced run collects them after each step.
+  bool goes_step_by_step() const {
+    return is_lockstep() || net_->recording().fires || net_->recording().hops;
+  }
   bool is_asked_to_stop() const { return net_->plans().is_asked_to_stop(); }
   void stop_if_asked() const;
   [[noreturn]] void stop() const;

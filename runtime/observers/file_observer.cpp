@@ -17,15 +17,20 @@ file_observer::file_observer(parameters& keys, std::string_view help, std::strin
   }
 }
 
+bool file_observer::recognises(std::string_view start) const {
+  return start.starts_with(signature_) || signature_.starts_with(start);
+}
+
 void file_observer::require_ours(const std::filesystem::path& path) const {
   std::error_code is_new;
   if (is_directory(path, is_new)) {
     name_.refuse(fmt::format("'{}' is a folder; name a file", path.string()));
   }
   if (is_regular_file(path, is_new)) {
-    std::string start(signature_.size(), '\0');
+    constexpr std::size_t telling_bytes = 256;
+    std::string start(telling_bytes, '\0');
     start.resize(std::ifstream(path).read(start.data(), std::ssize(start)).gcount());
-    if (!signature_.starts_with(start)) {
+    if (!start.empty() && !recognises(start)) {
       name_.refuse(fmt::format(
           "'{}' holds something other than such an observer writes; remove it, or choose another "
           "name",
@@ -56,8 +61,14 @@ void file_observer::on_start(run_view& run) {
 }
 
 void file_observer::on_progress(const progress& /*now*/) {
-  if (const auto now = std::chrono::steady_clock::now(); file_ && now >= next_flush_) {
+  if (const auto now = std::chrono::steady_clock::now(); now >= next_flush_) {
     next_flush_ = now + std::chrono::seconds(1);
+    file_observer::on_pause();
+  }
+}
+
+void file_observer::on_pause() {
+  if (file_) {
     make_readable();
     file_->flush();
   }

@@ -19,19 +19,21 @@ namespace {
 class recorder final : public file_observer {
 public:
   explicit recorder(const observer_setup& setup)
-      : file_observer(setup.keys, "ending in .csv or .npy", "step,"),
+      : file_observer(setup.keys, "ending in .csv or .npy", "step\r\n"),
         texts_(items_of(setup.keys.required("fields", "what to record",
                                             R"(a list such as ["cells", "cells.charge[0:4]"])"))),
         every_(setup.keys.count("every", "steps between records", {.fallback = 1, .min = 1})),
         window_(setup.keys),
         format_(setup.keys.choice<format>(
             "layout", "for CSV: a row for each step, or one for each value", {"wide", "long"})) {
-    if (boost::iends_with(file_name().as_text(), ".npy")) {
+    const std::string ending = std::filesystem::path(file_name().as_text()).extension();
+    if (boost::iequals(ending, ".npy")) {
       if (format_ == format::long_csv) {
         setup.keys.refuse("layout", "this is for CSV; remove it, or name a .csv file");
       }
       format_ = format::npy;
-      set_signature("\x93NUMPY");
+    } else if (!ending.empty() && !boost::iequals(ending, ".csv")) {
+      file_name().expected("a name that ends in .csv or .npy");
     }
   }
 
@@ -74,15 +76,11 @@ public:
     ++records_;
   }
 
-  /// A run that never came to a record still leaves a file that opens.
-  void on_end(run_view& /*run*/) override {
-    if (shapes_.empty()) {
-      begin_file(std::vector<field_sample>(fields_.size()));
-    }
-  }
-
 private:
   enum class format { wide_csv, long_csv, npy };
+
+  static constexpr auto long_heading = "step,field,unit,index,value\r\n";
+  static constexpr auto npy_type_start = "[('step', '<u8')";
 
   /// The cells that a field has in each record, from its first sample.
   struct shape {
@@ -97,7 +95,7 @@ private:
 
   void begin_file(const std::vector<field_sample>& samples) {
     std::string heading = "step";
-    npy_type_ = "[('step', '<u8')";
+    npy_type_ = npy_type_start;
     for (std::size_t index = 0; index < fields_.size(); ++index) {
       const std::string& name = fields_[index].name();
       const std::size_t width = std::max<std::size_t>(samples[index].widest_row(), 1);
@@ -116,8 +114,7 @@ private:
     if (format_ == format::npy) {
       file().write(npy_header(npy_type_, "0"));
     } else {
-      file().write(format_ == format::wide_csv ? heading + "\r\n"
-                                               : "step,field,unit,index,value\r\n");
+      file().write(format_ == format::wide_csv ? heading + "\r\n" : long_heading);
     }
   }
 
@@ -155,6 +152,20 @@ private:
         record += ',';
         record += is_there ? as_text(field, value) : "";
       }
+    }
+  }
+
+  bool recognises(std::string_view start) const override {
+    return format_ == format::npy
+               ? start.starts_with("\x93NUMPY") && boost::contains(start, npy_type_start)
+               : start.starts_with("step,\"") || start.starts_with(long_heading) ||
+                     file_observer::recognises(start);
+  }
+
+  /// A run that never came to a record still leaves a file that opens.
+  void write_ending() override {
+    if (shapes_.empty()) {
+      begin_file(std::vector<field_sample>(fields_.size()));
     }
   }
 

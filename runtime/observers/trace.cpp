@@ -117,8 +117,9 @@ public:
   using trace_observer::trace_observer;
 
 private:
-  std::filesystem::path path_in(const run_view& /*run*/) const override {
-    return file_name().as_path();
+  std::filesystem::path path_in(const run_view& run) const override {
+    const std::filesystem::path given = file_name().as_path();
+    return is_regular_file(given) && !is_empty(given) ? run.own_file(given) : given;
   }
 };
 

@@ -38,12 +38,13 @@ struct shared_run {
 };
 
 /// A product of whole numbers. Each word holds those of two or four sources, and the last is filled
-/// up with weights of 0.
+/// up with inputs of 0.
 struct whole_pass {
   const std::int32_t* weights;  ///< As [panel][word][unit in panel].
   const std::int32_t* x;        ///< As [lane][word].
-  const std::int32_t* starts;   ///< What each unit's sum starts at.
+  const std::int32_t* starts;   ///< What the sums of each lane start at.
   std::size_t words;
+  std::size_t run_words;  ///< Over so many, a sum of half of the terms fits 16 bits.
   index_range panels;
   lane_table<float> sums;  ///< They are set, not continued.
 };
@@ -74,7 +75,7 @@ struct kernel_set {
                                         std::int16_t* narrow);
   /// Both factors are `int16_t`.
   void (*accumulate_pairs)(const whole_pass&);
-  /// Weights are `int8_t`, and x is `uint8_t`. Null where the processor has no such operation.
+  /// Weights are `uint8_t`, and x is `int8_t`. Null where the processor has no such operation.
   void (*accumulate_fours)(const whole_pass&);
   /// The first position of the least value, ignoring NaN; 0 if none is below infinity.
   std::size_t (*find_least)(const float* values, std::size_t count);

@@ -61,10 +61,12 @@ struct sums_of_pairs {
   integer_vector sum;
   integer_vector spill;  ///< Some targets keep half of the terms apart.
 
-  HWY_INLINE void start(const std::int32_t* starts) {
-    sum = hn::LoadU(panel_integers, starts);
+  HWY_INLINE void start(std::int32_t value) {
+    sum = hn::Set(panel_integers, value);
     spill = hn::Zero(panel_integers);
   }
+
+  static HWY_INLINE void end_run() {}
 
 #if HWY_TARGET == HWY_SCALAR
   HWY_INLINE void add(std::int32_t x_pair, const std::int32_t* weights) {
@@ -101,13 +103,20 @@ struct whole_lanes {
     Sums sums[Rows][vectors];  // NOLINT(modernize-avoid-c-arrays): they stay in registers
     GANGLION_UNROLL
     for (std::size_t i = 0; i < Rows * vectors; ++i) {
-      sums[i / vectors][i % vectors].start(pass.starts + panel * panel_units + i % vectors * width);
+      sums[i / vectors][i % vectors].start(pass.starts[lane + i / vectors]);
     }
-    for (std::size_t word = 0; word < words; ++word, ++x, line += panel_units) {
+    for (const std::int32_t* const end = x + words; x < end;) {
+      const std::int32_t* const run_end = x + std::min<std::size_t>(pass.run_words, end - x);
+      for (; x < run_end; ++x, line += panel_units) {
+        GANGLION_UNROLL
+        for (std::size_t i = 0; i < Rows * vectors; ++i) {
+          sums[i / vectors][i % vectors].add(x[i / vectors * words],
+                                             line + offset_of(i % vectors, words * panel_units));
+        }
+      }
       GANGLION_UNROLL
       for (std::size_t i = 0; i < Rows * vectors; ++i) {
-        sums[i / vectors][i % vectors].add(x[i / vectors * words],
-                                           line + offset_of(i % vectors, words * panel_units));
+        sums[i / vectors][i % vectors].end_run();
       }
     }
     GANGLION_UNROLL
@@ -144,14 +153,15 @@ constexpr auto accumulate_pairs = accumulate_whole < sums_of_pairs, many_registe
 struct sums_of_fours {
   integer_vector sum;
 
-  HWY_INLINE void start(const std::int32_t* starts) { sum = hn::LoadU(panel_integers, starts); }
+  HWY_INLINE void start(std::int32_t value) { sum = hn::Set(panel_integers, value); }
+  static HWY_INLINE void end_run() {}
 
   // Highway 1.0 picks this target only where AVX-512 has VNNI, but neither wraps the instruction
   // nor tells the compiler of it.
   HWY_INLINE void add(std::int32_t x_four, const std::int32_t* weights) {
     asm("vpdpbusd %2, %1, %0"
         : "+v"(sum.raw)
-        : "v"(hn::Set(panel_integers, x_four).raw), "v"(hn::Load(panel_integers, weights).raw));
+        : "v"(hn::Load(panel_integers, weights).raw), "v"(hn::Set(panel_integers, x_four).raw));
   }
 
   HWY_INLINE vector total() const { return hn::ConvertTo(floats, sum); }
@@ -159,6 +169,37 @@ struct sums_of_fours {
 
 constexpr auto accumulate_fours =
     accumulate_whole<sums_of_fours, batch_tile_rows, batch_tile_panels>;
+#elif HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+/// The same without VNNI. It keeps two sums of 16 bits for each unit, and widens them after a run.
+struct sums_of_fours {
+  static constexpr hn::Repartition<std::int16_t, panel_tag> shorts{};
+
+  integer_vector sum;
+  hn::Vec<decltype(shorts)> halves;
+
+  HWY_INLINE void start(std::int32_t value) {
+    sum = hn::Set(panel_integers, value);
+    halves = hn::Zero(shorts);
+  }
+
+  // Highway 1.0 does not wrap this instruction. The addition is here too, or GCC copies each sum.
+  HWY_INLINE void add(std::int32_t x_four, const std::int32_t* weights) {
+    hn::Vec<decltype(shorts)> terms;
+    asm("vpmaddubsw %3, %2, %1; vpaddw %1, %0, %0"
+        : "+v"(halves.raw), "=&v"(terms.raw)
+        : "v"(hn::Load(panel_integers, weights).raw), "v"(hn::Set(panel_integers, x_four).raw));
+  }
+
+  HWY_INLINE void end_run() {
+    integer_vector unused = hn::Zero(panel_integers);  // On x86 all goes into the first sum.
+    sum = hn::ReorderWidenMulAccumulate(panel_integers, halves, hn::Set(shorts, 1), sum, unused);
+    halves = hn::Zero(shorts);
+  }
+
+  HWY_INLINE vector total() const { return hn::ConvertTo(floats, sum); }
+};
+
+constexpr auto accumulate_fours = accumulate_whole<sums_of_fours, 4, batch_tile_panels>;
 #else
 constexpr std::nullptr_t accumulate_fours = nullptr;
 #endif

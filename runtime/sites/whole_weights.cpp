@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstring>
 #include <limits>
+#include <numeric>
 #include <utility>
 
 #include "sites/layout.hpp"
@@ -19,9 +20,6 @@ constexpr std::size_t worthwhile_terms_min = 1U << 17U;
 /// A copy takes about as long as a batch of this many lanes saves.
 constexpr std::size_t worthwhile_lanes_min = 32;
 
-static_assert(std::endian::native == std::endian::little,
-              "words are packed by shifts, and read as bytes");
-
 template <class Narrow>
 constexpr std::size_t per_word = sizeof(std::int32_t) / sizeof(Narrow);
 
@@ -30,9 +28,25 @@ constexpr std::size_t words_for(std::size_t sources) {
   return (sources + per_word<Narrow> - 1) / per_word<Narrow>;
 }
 
-/// Inputs of 8 bits must be unsigned. What this adds to a sum is taken off at its start.
+/// Weights of 8 bits must be unsigned. What this adds to a sum is taken off at its start.
 template <class Narrow>
-constexpr int input_offset = sizeof(Narrow) == 1 ? 128 : 0;
+constexpr int weight_offset = sizeof(Narrow) == 1 ? 128 : 0;
+
+/// Two terms with a weight of 8 bits must fit 16.
+template <class Narrow>
+constexpr int input_max = sizeof(Narrow) == 1 ? INT16_MAX / (2 * UINT8_MAX) : INT16_MAX;
+/// With larger inputs, sums of 16 bits are widened so often that bytes gain nothing.
+constexpr float worthwhile_byte_input_max = 16;
+
+int greatest_magnitude(std::span<const std::int16_t> values) {
+  std::int16_t least = 0;
+  std::int16_t greatest = 0;
+  for (const std::int16_t value : values) {
+    least = std::min(least, value);
+    greatest = std::max(greatest, value);
+  }
+  return std::max<int>(greatest, -least);
+}
 
 bool are_all_zero(lane_table<float> sums, index_range panels) {
   std::uint32_t bits = 0;
@@ -57,13 +71,14 @@ bool whole_weights::try_to_accumulate(const dense_weights<const float>& weights,
     return false;
   }
   line_.resize(weights.sources);
-  if (!kernels_->try_to_narrow(x.lane(0), weights.sources, line_.data()) ||
-      !are_all_zero(sums, weights.panels)) {
+  const auto first_lane = kernels_->try_to_narrow(x.lane(0), weights.sources, line_.data());
+  if (!first_lane || !are_all_zero(sums, weights.panels)) {
     return false;
   }
   if (!std::exchange(was_tried_, true)) {
-    greatest_weight_ =
-        kernels_->accumulate_fours != nullptr ? pack_weights<std::int8_t>(weights) : std::nullopt;
+    const bool bytes_pay =
+        kernels_->accumulate_fours != nullptr && *first_lane <= worthwhile_byte_input_max;
+    greatest_weight_ = bytes_pay ? pack_weights<std::int8_t>(weights) : std::nullopt;
     is_in_bytes_ = greatest_weight_.has_value();
     greatest_weight_ = is_in_bytes_ ? greatest_weight_ : pack_weights<std::int16_t>(weights);
   }
@@ -80,8 +95,11 @@ bool whole_weights::try_to_accumulate(const dense_weights<const float>& weights,
   }
   const std::size_t words = is_in_bytes_ ? words_for<std::int8_t>(weights.sources)
                                          : words_for<std::int16_t>(weights.sources);
+  const std::size_t run_words =
+      is_in_bytes_ ? input_max<std::int8_t> / std::max(1, static_cast<int>(*greatest_input))
+                   : words;
   (is_in_bytes_ ? kernels_->accumulate_fours : kernels_->accumulate_pairs)(
-      {weights_.data(), inputs_.data(), starts_.data(), words, weights.panels, sums});
+      {weights_.data(), inputs_.data(), starts_.data(), words, run_words, weights.panels, sums});
   return true;
 }
 
@@ -98,17 +116,20 @@ std::optional<float> whole_weights::pack_inputs(source_values x, std::size_t sou
                                                 std::size_t lanes) {
   const std::size_t words = words_for<Narrow>(sources);
   inputs_.resize(lanes * words);
+  starts_.resize(lanes);
   std::vector<Narrow> packed(words * per_word<Narrow>);
   float greatest = 0;
   for (std::size_t lane = 0; lane < lanes; ++lane) {
     const auto found = kernels_->try_to_narrow(x.lane(lane), sources, line_.data());
-    if (!found || *found > std::numeric_limits<Narrow>::max()) {
+    if (!found || *found > input_max<Narrow>) {
       return std::nullopt;
     }
     greatest = std::max(greatest, *found);
-    std::ranges::transform(line_, packed.begin(), [](std::int16_t value) {
-      return static_cast<Narrow>(value + input_offset<Narrow>);
-    });
+    std::ranges::transform(line_, packed.begin(),
+                           [](std::int16_t value) { return static_cast<Narrow>(value); });
+    // It may wrap, as the kernel's sums do.
+    starts_[lane] = static_cast<std::int32_t>(
+        0U - weight_offset<Narrow> * std::accumulate(line_.begin(), line_.end(), 0U));
     std::memcpy(&inputs_[lane * words], packed.data(), words * sizeof(std::int32_t));
   }
   return greatest;
@@ -121,35 +142,31 @@ std::optional<float> whole_weights::pack_weights(const dense_weights<const float
   const std::size_t words = words_for<Narrow>(weights.sources);
   const std::size_t size = weights.sources * panel_units;
   std::vector<std::int16_t> narrow(words * word_values);
-  starts_.resize(padded_units(units_));
-  float greatest = 0;
-  for (std::size_t first = 0; first < starts_.size(); first += panel_units) {
-    const auto found =
-        kernels_->try_to_narrow(weights.values + first * weights.sources, size, narrow.data());
-    if (!found || *found > std::numeric_limits<Narrow>::max()) {
+  int greatest = 0;
+  for (std::size_t first = 0; first < units_; first += panel_units) {
+    if (!kernels_->try_to_narrow(weights.values + first * weights.sources, size, narrow.data())) {
       return std::nullopt;
     }
-    greatest = std::max(greatest, *found);
     for (std::size_t unit = 0; weights.holes != nullptr && unit < panel_units; ++unit) {
       narrow[weights.holes[first + unit] * panel_units + unit] = 0;
     }
-    weights_.resize(starts_.size() * words);
-    std::array<std::uint32_t, panel_units> starts{};  // They may wrap, as the kernel's sums do.
+    greatest = std::max(greatest, greatest_magnitude(narrow));
+    if (greatest > std::numeric_limits<Narrow>::max()) {
+      return std::nullopt;
+    }
+    weights_.resize(padded_units(units_) * words);
     for (std::size_t word = 0; word < words; ++word) {
-      std::array<std::uint32_t, panel_units> packed{};
-      for (std::size_t part = 0; part < per_word<Narrow>; ++part) {
-        const std::int16_t* line = &narrow[word * word_values + part * panel_units];
-        for (std::size_t unit = 0; unit < panel_units; ++unit) {
-          packed[unit] |= std::uint32_t{static_cast<std::make_unsigned_t<Narrow>>(line[unit])}
-                          << (8 * sizeof(Narrow) * part);
-          starts[unit] -= static_cast<std::uint32_t>(input_offset<Narrow> * line[unit]);
+      std::array<Narrow, word_values> packed{};
+      for (std::size_t unit = 0; unit < panel_units; ++unit) {
+        for (std::size_t part = 0; part < per_word<Narrow>; ++part) {
+          packed[unit * per_word<Narrow> + part] = static_cast<Narrow>(
+              narrow[word * word_values + part * panel_units + unit] + weight_offset<Narrow>);
         }
       }
       std::memcpy(&weights_[first * words + word * panel_units], packed.data(), sizeof(packed));
     }
-    std::memcpy(&starts_[first], starts.data(), sizeof(starts));
   }
-  return greatest;
+  return static_cast<float>(greatest);
 }
 
 }  // namespace ganglion

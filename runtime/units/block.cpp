@@ -56,6 +56,14 @@ unit_id block::id_of(std::size_t index) const {
   return plans_->schema().id_of(layer_, definition().members[index]);
 }
 
+std::string block::describe_code(std::string_view what, std::string_view process) const {
+  const layer& own = plans_->net().at(layer_);
+  const std::string part =
+      process.empty() ? std::string(what) : fmt::format("{} {}", what, excerpt(process));
+  return fmt::format("in layer {}, {} of the type {}", excerpt(own.name), part,
+                     excerpt(own.unit_type));
+}
+
 void block::take_turn(const turn_call& call, const selection& units, const latch_set& latches,
                       firing_record& record) {
   definition().tick = call.tick;
@@ -145,7 +153,8 @@ bool block::holds_in_some_lane(const process_definition& guard, std::size_t inde
   }
   show_inputs(guard);
   for (std::size_t lane = 0; lane < store_.lanes(); ++lane) {
-    if (guard.condition(unit(index, lane, store_.stride()))) {
+    if (call_own("the guard of the process", guard.name,
+                 [&] { return guard.condition(unit(index, lane, store_.stride())); })) {
       return true;
     }
   }
@@ -211,15 +220,11 @@ void block::note_obstacles(const turn_program& program, std::size_t index) {
 void block::run_body(const process_definition& process, const selection& units) {
   if (process.body) {
     show_inputs(process);
-    try {
+    call_own("the process", process.name, [&] {
       for (const index_range run : units.runs()) {
         process.body({run.first, run.end, store_.lanes(), store_.stride()});
       }
-    } catch (...) {
-      const layer& own = plans_->net().at(layer_);
-      rethrow_naming(fmt::format("in layer {}, the process {} of the type {}", excerpt(own.name),
-                                 excerpt(process.name), excerpt(own.unit_type)));
-    }
+    });
   }
 }
 

@@ -57,6 +57,16 @@ private:
   };
 
   unit_definition& definition() const { return instance_.definition(); }
+  /// Calls the type's own code, and says whose it was if that throws.
+  template <class Call>
+  auto call_own(std::string_view what, std::string_view process, Call call) const {
+    try {
+      return call();
+    } catch (...) {
+      rethrow_naming(describe_code(what, process));
+    }
+  }
+  std::string describe_code(std::string_view what, std::string_view process) const;
   unit_id id_of(std::size_t index) const;
   void show_inputs(const process_definition& process);
   bool is_fresh(std::size_t input, std::size_t index) const;

@@ -9,7 +9,9 @@ void block::create(std::size_t first) {
   if (definition().on_create) {
     definition().tick = 0;
     definition().random = randomness(plans_->seed(), "creation", index_of(layer_));
-    definition().on_create({first, definition().members.size(), store_.lanes(), store_.stride()});
+    call_own("on_create", "", [&] {
+      definition().on_create({first, definition().members.size(), store_.lanes(), store_.stride()});
+    });
   }
   definition().random = randomness(plans_->seed(), "noise", index_of(layer_));
 }
@@ -22,7 +24,9 @@ void block::retire(const std::set<unit_ref>& doomed) {
     if (const auto found = std::ranges::lower_bound(members, each->member);
         *found == each->member) {
       const std::size_t index = found - members.begin();
-      definition().on_remove({index, index + 1, 1, store_.stride()});
+      call_own("on_remove", "", [&] {
+        definition().on_remove({index, index + 1, 1, store_.stride()});
+      });
     }
   }
 }
@@ -46,7 +50,7 @@ void block::shake(const query::shake& asked) {
   definition().tick = asked.number;
   for (std::size_t index = 0; index < definition().members.size(); ++index) {
     for (std::size_t lane = 0; lane < store_.lanes() && store_.clamps()[index] == 0; ++lane) {
-      shake_one(unit(index, lane, store_.stride()));
+      call_own("on_shake", "", [&] { shake_one(unit(index, lane, store_.stride())); });
     }
   }
   definition().requests.clear();
@@ -65,7 +69,9 @@ bool block::is_settled(const turn_program& program, const selection& units) {
     }
     units.for_each([&](std::size_t index) {
       for (std::size_t lane = 0; settled && lane < store_.lanes(); ++lane) {
-        settled = definition().is_settled(unit(index, lane, store_.stride()));
+        settled = call_own("settled_when", "", [&] {
+          return definition().is_settled(unit(index, lane, store_.stride()));
+        });
       }
     });
     return settled;

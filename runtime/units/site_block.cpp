@@ -9,11 +9,13 @@ namespace ganglion {
 
 site_block::site_block(const blueprint& plans, layer_id layer, std::size_t input,
                        std::span<const std::uint32_t> members, std::span<const slot_map> slots)
-    : address_{layer, field_address::kind::connections, input},
+    : plans_(&plans),
+      address_{layer, field_address::kind::connections, input},
       members_(members),
       value_floats_(plans.schema().at(layer).definition().inputs[input]->value_floats),
       values_(value_floats_ * sizeof(float), stride_for(padded_units(members.size()))),
-      stamps_(members.size()) {
+      stamps_(members.size()),
+      keys_(plans.schema().at(layer).definition().inputs[input]->site_parameters) {
   const layer_schema& owner = plans.schema().at(layer);
   const input_definition& definition = *owner.definition().inputs[input];
   field_count_ = definition.connection_fields.size();
@@ -31,11 +33,23 @@ site_block::site_block(const blueprint& plans, layer_id layer, std::size_t input
           make_branch_bundle(branch.weight, members.size(), field_count_, *plans.simd().kernels));
     }
   }
-  parameters keys(definition.site_parameters);
   type_ = plans.types()
               .sites.at(definition.site_type)
               .make({bundles_, definition.connection_fields, members.size(),
-                     values_.stride() * value_floats_, value_floats_, &keys});
+                     values_.stride() * value_floats_, value_floats_, &keys_});
+}
+
+template <class Call>
+void site_block::call_own(Call call) const {
+  try {
+    call();
+  } catch (...) {
+    const input_definition& own =
+        *plans_->schema().at(address_.layer).definition().inputs[address_.index];
+    rethrow_naming(fmt::format("in layer {}, the site {} of the type {}",
+                               excerpt(plans_->net().at(address_.layer).name), excerpt(own.name),
+                               excerpt(own.site_type)));
+  }
 }
 
 void site_block::hear(std::size_t input, reading value) {
@@ -66,7 +80,9 @@ reading site_block::read(const turn_program::site_use& use, const selection& uni
       std::fill(values.lane(lane) + first * value_floats_, values.lane(lane) + end * value_floats_,
                 0.0F);
     }
-    type_->evaluate(sources_in(latches), {first, std::min(end, members_.size())}, values);
+    call_own([&] {
+      type_->evaluate(sources_in(latches), {first, std::min(end, members_.size())}, values);
+    });
   }
   if (use.is_guarded) {
     find_oldest_stamps(units, latches);
@@ -118,7 +134,7 @@ void site_block::find_oldest_stamps(const selection& units, const latch_set& lat
 }
 
 void site_block::obey(const command& order, const latch_set& latches) {
-  type_->obey(order, sources_in(latches));
+  call_own([&] { type_->obey(order, sources_in(latches)); });
 }
 
 bool site_block::holds(const field_address& field) const {
@@ -213,7 +229,7 @@ std::uint64_t site_block::hash() {
 }
 
 void site_block::answer(const query::any& question, report& result) {
-  type_->settle();
+  call_own([&] { type_->settle(); });
   std::visit(overloaded{[&](const query::hash& asked) {
                           result.hash += asked.scope == hash_scope::units_and_sites ? hash() : 0;
                         },

@@ -31,6 +31,9 @@ public:
   std::size_t branch_count() const { return branches_.size(); }
 
 private:
+  /// Calls the type's own code, and says whose it was if that throws.
+  template <class Call>
+  void call_own(Call call) const;
   std::span<const source_values> sources_in(const latch_set& latches);
   const counters& stamps_of(std::size_t bundle, const latch_set& latches) const;
   bool reaches_all_alike(const latch_set& latches);
@@ -48,6 +51,7 @@ private:
   void assign(const query::assign& order);
   std::uint64_t hash();
 
+  const blueprint* plans_;
   field_address address_;
   std::span<const std::uint32_t> members_;
   std::size_t field_count_;
@@ -60,6 +64,7 @@ private:
   std::size_t value_floats_;
   column values_;
   counters stamps_;
+  parameters keys_;  ///< The type keeps a pointer to them.
 };
 
 }  // namespace ganglion

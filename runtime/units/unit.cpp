@@ -185,6 +185,13 @@ process_builder& process_builder::then(command_definition command) {
   return *this;
 }
 
+parameters& unit_type::keys() const {
+  if (keys_ == nullptr) {
+    throw std::logic_error("keys() was called too late; read the key into a member, and use that");
+  }
+  return *keys_;
+}
+
 process_builder unit_type::process(std::string name) {
   return {*definition_, *append(definition_->processes, process_definition{std::move(name)})};
 }
@@ -203,6 +210,7 @@ unit_instance::unit_instance(const registry& types, std::string_view type, param
   } catch (...) {
     rethrow_naming("define() of the type " + excerpt(type));
   }
+  object_->keys_ = nullptr;
   for (const site_description& site : sites) {
     add_site(site, *definition_);
   }

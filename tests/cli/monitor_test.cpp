@@ -109,6 +109,23 @@ TEST_CASE("watch steps a run and detaches and the run ends with the same bits an
   CHECK(watched["traffic"] == plain["traffic"]);
 }
 
+TEST_CASE("a paused run has its files up to date") {
+  const listening_run run("--trace " + scratch_path("paused.jsonl").string());
+  run.frame();
+  run.watch("--send step");
+  while (read_file(scratch_path("paused.jsonl")).find(R"("tick": 1})") == std::string::npos) {
+  }
+  CHECK(run.frame()["step"] == 1);
+}
+
+TEST_CASE("clients hear that a run has failed") {
+  const listening_run run("--set \"observer=[{ kind = 'trace', file = '/dev/full' }]\"");
+  const descriptor stream = run.send(request("GET /events"));
+  read_until(stream, R"("start")");
+  run.watch("--send resume");
+  check_holds(read_until(stream, R"("failed")"), {R"({"event": "end", "state": "failed"})"});
+}
+
 TEST_CASE("the monitor refuses other sites and outsized requests and stays paused") {
   const listening_run run;
   const auto status = [&](const std::string& text) { return status_of(run.send(text)); };

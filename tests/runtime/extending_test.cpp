@@ -60,12 +60,62 @@ struct sleeper : unit_type {
   }
 };
 
+/// Throws in the part that its key `where` names.
+struct thrower : unit_type {
+  using unit_type::unit_type;
+
+  std::string where = keys().text("where", "");
+  weighted_sum in{this, "in"};
+  output<float> y{this, "y"};
+
+  bool pass(std::string_view part) const {
+    return part == where ? throw std::domain_error("ouch") : true;
+  }
+
+  void define() override {
+    on_create([this](unit) { pass("create"); });
+    on_shake([this](unit, float, float) { pass("shake"); });
+    process("go").provided([this](unit) { return pass("guard"); }).run([this](unit u) {
+      y[u] += where == "keys" ? keys().real("late", "", {}) : 1;
+      pass(y[u] == 40 && member(u) == 2 ? "step 40" : "");
+    });
+  }
+};
+
+struct throwing_site : site_type {
+  using site_type::site_type;
+
+  void evaluate(std::span<const source_values> /*sources*/, index_range /*units*/,
+                lane_table<float> /*values*/) override {
+    throw std::domain_error("ouch");
+  }
+};
+
+struct sized : adder {
+  using adder::adder;
+
+  std::size_t size = keys().count("size", "", {.fallback = 1});
+};
+
+network throwers(const std::string& where) {
+  network net;
+  const layer_id cells = net.add({"cells", "thrower", 4, setting::table({{"where", where}})});
+  net.connect({net.output(cells, "y"), cells, "in"});
+  return net;
+}
+
 registry own_types() {
   registry types = test_types();
   types.actors.add<ticker>("ticker", "");
   types.actors.add<listener>("listener", "");
   types.units.add<forgetful>("forgetful", "");
   types.units.add<sleeper>("sleeper", "");
+  types.units.add<thrower>("thrower", "");
+  types.units.add<sized>("sized", "");
+  types.sites.add<throwing_site>("throwing", "");
+  types.topologies.add("throwing", "", [](const topology_setup&) -> std::unique_ptr<topology> {
+    throw std::domain_error("ouch");
+  });
   return types;
 }
 
@@ -98,6 +148,45 @@ TEST_CASE("check_type passes sound types and names what is wrong with others") {
                 check_type(types, "adder", setting::table({{"gian", 1.0}}));
               }),
               {"did you mean 'gain'?"});
+}
+
+TEST_CASE("an exception names the code that threw it") {
+  const registry types = own_types();
+  const auto failure = [&](const network& net) {
+    return message_of<run_error>([&] {
+      host running(net, {}, types, 1);
+      running.shake(1);
+      running.repeat(update_all(net), 1);
+    });
+  };
+  check_holds(failure(throwers("create")),
+              {"in layer 'cells', on_create of the type 'thrower'", "ouch"});
+  check_holds(failure(throwers("shake")), {"on_shake of the type 'thrower'", "ouch"});
+  check_holds(failure(throwers("guard")), {"the guard of the process 'go'", "ouch"});
+  check_holds(failure(throwers("keys")), {"the process 'go'", "keys() was called too late"});
+
+  const auto failure_with = [&](const std::string& toml) {
+    return message_of<std::runtime_error>(
+        [&] { experiment(parse_toml("model.kind = 'network'\n" + toml), types).run(); });
+  };
+  const std::string layer = "[[layer]]\nname = 'a'\nsize = 2\n";
+  check_holds(failure_with(layer + "unit = 'adder'\nsite = [{ name = 'in', type = 'throwing' }]"),
+              {"in layer 'a', the site 'in' of the type 'throwing'", "ouch"});
+  check_holds(failure_with("machine.topology = 'throwing'\n" + layer + "unit = 'adder'"),
+              {"the topology 'throwing'", "ouch"});
+  check_holds(failure_with(layer + "unit = 'sized'"), {"parameter 'size'", "rename it"});
+}
+
+TEST_CASE("observers hear of every step before the one that fails") {
+  const registry types = own_types();
+  const network net = throwers("step 40");
+  for_each(both_grains(), [&](const rig& where) {
+    recorder trace;
+    host running(net, where.hardware, types, 1, trace.attached_to(where.options));
+    CHECK_THROWS_AS(running.repeat(update_all(net), 1000), run_error);
+    running.close_observers();
+    CHECK(trace.fires.size() == 4 * 39);
+  });
 }
 
 TEST_CASE("a machine that is known by its links alone gives the same bits") {

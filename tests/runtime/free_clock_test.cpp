@@ -107,6 +107,9 @@ TEST_CASE("a PE that is stuck neither stops the others nor gets a queue of their
       slow_is_stuck = true;
       slow_is_stuck.notify_all();
       fast_is_done.wait(false);
+    } else if (member == 1 && turns < 100) {
+      // Leads go by Lamport time, so it stays slow until the last posting has had time to come.
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
     }
   });
   host net(runners(2), {make_ring(2)}, types, 1, {.threads = 2});

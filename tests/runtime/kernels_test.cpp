@@ -192,12 +192,32 @@ TEST_CASE("small whole numbers give the same bits as floats, and so do those jus
     INFO(simd.name);
     compare_whole_numbers(simd, 1, 100, 9, 1);
     compare_whole_numbers(simd, 11, 100, 9, 1);
+    compare_whole_numbers(simd, 7, 160, 20, -64);  // The most that bytes take.
+    compare_whole_numbers(simd, 7, 160, 20, 65);
     compare_whole_numbers(simd, 7, 100, 150, -127);
     compare_whole_numbers(simd, 7, 100, 9, 128);
     compare_whole_numbers(simd, 7, 900, 9, 1);
     compare_whole_numbers(simd, 2, 100, 9, 0.1F);
     compare_whole_numbers(simd, 1, 9, 9, 40'000);
     compare_whole_numbers(simd, 2, 30'000, 99, 1);  // Sums pass 2^24, and round.
+  }
+}
+
+TEST_CASE("sums of bytes that all pull one way do not overflow") {
+  constexpr std::size_t size = 700;
+  const registry types = test_types();
+  for (const float weight : {127.0F, -127.0F}) {
+    for (const float x : {1.0F, -1.0F, 3.0F, -16.0F}) {
+      network net;
+      const layer_id cells = net.add({"cells", "adder", size, {}, {{"y", x}}});
+      net.connect({net.output(cells, "y"), cells, "in", pattern::complete{},
+                   list_of(std::vector(size * size, weight))});
+      for (const simd_target& simd : simd_targets()) {
+        host running(net, {}, types, 1, {.threads = 1, .simd = simd});
+        read(running, cells, "in");
+        CHECK(read(running, cells, "in") == std::vector(size, size * weight * x));
+      }
+    }
   }
 }
 

@@ -100,7 +100,7 @@ TEST_CASE("the timeline has spans for the chosen PEs alone") {
   for (const auto& event : timeline) {
     if (event["ph"] == "X") {
       ++spans;
-      CHECK(event["tid"] == 1);
+      CHECK(event["tid"] == 2);  // Threads count from 1.
       CHECK(event["dur"] >= 0);
     }
   }
@@ -145,6 +145,38 @@ TEST_CASE("an observer that does not fit is refused before the run") {
   check_fault("kind = 'links', file = '" + write_file("data.csv", "1,2\n") + "'",
               "holds something other");
   CHECK(read_file(scratch_path("data.csv")) == "1,2\n");
+}
+
+TEST_CASE("a run overwrites only what an observer of the same kind has written") {
+  write_file("counters.toml", counters);
+  write_file("log.csv", "step,loss\r\n1,2\r\n");
+  const std::string command = "ganglion run counters.toml --json ";
+  const auto recording = [&](const std::string& file) {
+    return command + "--set \"" +
+           observing("kind = 'recorder', fields = ['count'], file = '" + file + "'")[0] + "\" ";
+  };
+  shell(command + "--out arrays").json();
+  check_refused(recording("arrays/outputs.npy"), {"holds something other"});
+  check_refused(recording("log.csv"), {"holds something other"});
+  check_refused(recording("own.csv.gz"), {".csv or .npy"});
+  check_refused(recording("own.csv") + "--trace own.csv", {"--trace", "already"});
+  check_refused(command + "--trace both --checkpoint both", {"--checkpoint", "already"});
+  for (const char* own : {"own.csv", "own.npy", "own.csv", "own.npy"}) {
+    CHECK(shell(recording(own)).status == 0);
+  }
+
+  shell(command + "--trace parts.jsonl --stop-after 2 --checkpoint two.ckpt").json();
+  shell(command + "--trace parts.jsonl --resume two.ckpt").json();
+  check_holds(read_file(scratch_path("parts.jsonl")), {R"("step": 1,)"});
+  check_holds(read_file(scratch_path("parts.after-2.jsonl")), {R"("step": 3,)"});
+}
+
+TEST_CASE("a run of no steps has a record of its start") {
+  run(R"(model = { kind = "backprop", epochs = 0, hidden = [1] }
+         data = { train = [[0], [1]], train_labels = [0, 1] })",
+      observing("kind = 'recorder', fields = ['output[0]'], file = '" +
+                scratch_path("start.csv").string() + "'"));
+  CHECK(read_file(scratch_path("start.csv")) == "step,\"output.y[0]\"\r\n0,0\r\n");
 }
 
 TEST_CASE("a full disk is an error for every kind") {

@@ -65,6 +65,15 @@ TEST_CASE("random numbers have the right moments") {
   CHECK(std::fabs(means[3] - 3) < 0.025);
 }
 
+TEST_CASE("exp_within_range gives the bits of exp") {
+  int differing = 0;
+  for (int step = -865'000; step <= 880'000; ++step) {
+    const float x = static_cast<float>(step) / 10'000;
+    differing += maths::exp_within_range(x) != maths::exp(x) ? 1 : 0;
+  }
+  CHECK(differing == 0);
+}
+
 TEST_CASE("each part of a draw changes the number") {
   const std::set<double> drawn{randomness(1, "a").fine_uniform({}),
                                randomness(2, "a").fine_uniform({}),

@@ -53,7 +53,8 @@ function drawMachine(usedLinks) {
   const wires = machine.links.map(([from, to], index) => {
     const [[x1, y1], [x2, y2]] = [places[from], places[to]];
     // A long link bends, so that it does not hide behind the nodes that it passes.
-    const bend = Math.hypot(x2 - x1, y2 - y1) > 70 ? 0.12 : 0;
+    const length = Math.hypot(x2 - x1, y2 - y1);
+    const bend = length > 70 ? (x1 === x2 || y1 === y2 ? 36 / length : 0.12) : 0;
     const share = most > 0 ? recent[index] / most : 0;
     return shape("path", {
       d: `M${x1} ${y1}Q${(x1 + x2) / 2 + bend * (y2 - y1)} ${(y1 + y2) / 2 - bend * (x2 - x1)} ${x2} ${y2}`,
@@ -193,9 +194,7 @@ const handlers = {
     lost.events += events;
     element("lost").textContent = `This page fell behind, and has missed ${whole(lost.frames)} frames and ${whole(lost.events)} lines.`;
   },
-  end() {
-    if (state !== "stopped") setState("ended");
-  },
+  end: message => setState(message.state),
 };
 
 async function follow() {

@@ -16,6 +16,7 @@ public:
   void on_start(run_view& run) override;
   /// Hands the file to the system about once a second, so that even a killed run leaves most of it.
   void on_progress(const progress& now) override;
+  void on_pause() override;
   void close() final;
 
 protected:
@@ -25,11 +26,12 @@ protected:
 
   /// The setting that names the file.
   const setting& file_name() const { return name_; }
-  void set_signature(std::string signature) { signature_ = std::move(signature); }
   /// From `on_start` on.
   output_file& file() { return *file_; }
   const run_view& run() const { return *run_; }
 
+  /// Whether a file that starts so is of this kind. By default, by the signature.
+  virtual bool recognises(std::string_view start) const;
   /// Brings the file into a form that can be read, before it is flushed or closed.
   virtual void make_readable() {}
   virtual void write_ending() {}
@@ -46,7 +48,7 @@ private:
   std::chrono::steady_clock::time_point next_flush_;
 };
 
-/// The trace of `--trace`: every update and hop, in exactly this file.
+/// The trace of `--trace`: every update and hop. A resumed run keeps the name if that is free.
 std::unique_ptr<observer> make_trace(const setting& file);
 
 }  // namespace ganglion

@@ -35,6 +35,9 @@ public:
   /// the name, so that it destroys nothing of the runs before it.
   virtual std::filesystem::path own_file(const std::filesystem::path& file) const = 0;
 
+  /// For an observer that is about to hold the run up. Every observer gets `on_pause`.
+  virtual void announce_pause() = 0;
+
   // These ask the PEs, so they are only for `on_start`, `on_look` and `on_end`.
 
   /// As `host::gather`.
@@ -88,6 +91,8 @@ public:
   virtual void on_text(std::string_view /*line*/) {}
   /// Called many times a second, if steps are that short.
   virtual void on_progress(const progress& /*now*/) {}
+  /// The run may now stand still for any time.
+  virtual void on_pause() {}
 
   /// The run has been scored, or stopped. It is left out if the run has failed.
   virtual void on_end(run_view& /*run*/) {}

@@ -41,19 +41,23 @@ public:
     if (has(name)) {
       detail::refuse_taken_name(kind_, name);
     }
+    if constexpr (!std::is_same_v<Maker, reduction_type>) {
+      make = [who = "the " + kind_ + " '" + name + "'", own = std::move(make)](auto& setup) {
+        try {
+          return own(setup);
+        } catch (...) {
+          rethrow_naming(who);
+        }
+      };
+    }
     entries_.push_back({std::move(name), std::move(summary), std::move(make)});
   }
 
   /// Adds a class that is constructed from its kind's setup.
   template <class Type>
   void add(std::string name, std::string summary) {
-    add(name, std::move(summary), [who = "the " + kind_ + " '" + name + "'"](auto& setup) {
-      try {
-        return std::make_unique<Type>(setup);
-      } catch (...) {
-        rethrow_naming(who);
-      }
-    });
+    add(std::move(name), std::move(summary),
+        [](auto& setup) { return std::make_unique<Type>(setup); });
   }
 
   bool has(std::string_view name) const {

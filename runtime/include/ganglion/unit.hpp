@@ -247,7 +247,7 @@ public:
 
 protected:
   /// The layer's parameters. Read them only while members are initialised, or in `define`.
-  parameters& keys() const { return *keys_; }
+  parameters& keys() const;
 
   process_builder process(std::string name);
 
@@ -279,7 +279,9 @@ protected:
   std::uint32_t member(unit u) const { return definition_->members[u.index()]; }
 
 private:
-  parameters* keys_;
+  friend class unit_instance;
+
+  parameters* keys_;  ///< Null once the type is defined.
   unit_definition* definition_;
 };
 

@@ -56,6 +56,12 @@ inline float exp(float x) {
   return x < -86.5F || x > 89.0F ? beyond : rest * detail::power_of_two(halved);
 }
 
+/// The same bits as `exp` from -86.5 to 88, in fewer operations. Elsewhere it gives nonsense.
+inline float exp_within_range(float x) {
+  const auto power = detail::reduce_power(x);
+  return (power.fraction + 1.0F) * detail::power_of_two(power.n);
+}
+
 /// 1 / (1 + e^-x).
 inline float sigmoid(float x) {
   return 1.0F / (1.0F + exp(-x));
