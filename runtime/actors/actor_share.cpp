@@ -140,7 +140,7 @@ public:
                           std::move(order.scalars)},
                          order.scene->latches);
             },
-            [this](const query_call& call) { send(seat_.pe_actor(), seat_.answer(site_, call)); }};
+            [this](const query_call& call) { tell(seat_.pe_actor(), seat_.answer(site_, call)); }};
   }
 
 private:
@@ -153,7 +153,7 @@ private:
     const site_call call = std::exchange(call_, {});
     const reading value = site_.read(call.use, the_one_unit(), call.scene->latches);
     const float* lanes = value.values.lane(0);
-    send(call.receiver,
+    tell(call.receiver,
          site_value{call.use.input, {lanes, lanes + site_.float_count()}, (*value.stamps)[0]});
   }
 
@@ -181,7 +181,7 @@ public:
               scene_ = std::move(call.scene);
               try_turn();
             },
-            [this](const query_call& call) { send(seat_.pe_actor(), seat_.answer(unit_, call)); }};
+            [this](const query_call& call) { tell(seat_.pe_actor(), seat_.answer(unit_, call)); }};
   }
 
 private:
@@ -196,7 +196,7 @@ private:
     unit_.take_turn(scene->call, the_one_unit(), scene->latches, result.fired);
     unit_.issue_commands([&](std::size_t site, const command& order) {
       const float* arguments = order.arguments.data;
-      send(sites_[site],
+      tell(sites_[site],
            site_command{
                scene, order.verb, {arguments, arguments + order.arguments.lanes}, order.scalars});
     });
@@ -205,7 +205,7 @@ private:
       unit_.store().values(net.at(output).field).read_row(0, result.values);
       result.stamps.push_back(unit_.store().posted(net.at(output).field)[0]);
     }
-    send(seat_.pe_actor(), std::move(result));
+    tell(seat_.pe_actor(), std::move(result));
   }
 
   seat seat_;
@@ -217,7 +217,7 @@ private:
 
 }  // namespace
 
-actor_share::actor_share(const actor_directory& directory, caf::event_based_actor& pe, node_id node,
+actor_share::actor_share(const actor_directory& directory, placed_actor& pe, node_id node,
                          std::size_t thread, layer_id layer, std::span<const slot_map> slots)
     : pe_(&pe), layer_(&directory.plans->schema().at(layer)) {
   constexpr auto options = spawn_quietly + caf::monitored;
@@ -258,10 +258,10 @@ void actor_share::begin_turn(const turn_call& call, const std::shared_ptr<const 
     const unit_actors& target = units_[position];
     for (const auto& use : call.program->sites) {
       const auto parent = layer_->definition().inputs[use.input]->parent;
-      pe_->send(target.sites[use.input],
+      pe_->tell(target.sites[use.input],
                 site_call{scene, use, parent ? target.sites[*parent] : target.unit});
     }
-    pe_->send(target.unit, unit_call{scene});
+    pe_->tell(target.unit, unit_call{scene});
   });
   answers_missing_ += units.count();
 }
@@ -287,10 +287,10 @@ void actor_share::ask(const query::any& question) {
   }
   const query_call call{std::make_shared<const query::any>(question)};
   for (const unit_actors& target : units_) {
-    pe_->send(target.unit, call);
+    pe_->tell(target.unit, call);
     for (const caf::actor& site : target.sites) {
       if (site) {
-        pe_->send(site, call);
+        pe_->tell(site, call);
       }
     }
   }

@@ -28,8 +28,8 @@ struct query_result {
 class actor_share final : public share {
 public:
   /// Spawns the actors, which `pe` then monitors.
-  actor_share(const actor_directory& directory, caf::event_based_actor& pe, node_id node,
-              std::size_t thread, layer_id layer, std::span<const slot_map> slots);
+  actor_share(const actor_directory& directory, placed_actor& pe, node_id node, std::size_t thread,
+              layer_id layer, std::span<const slot_map> slots);
 
   void begin_turn(const turn_call& call, const std::shared_ptr<const program>& script,
                   const selection& units, const latch_set& latches) override;
@@ -54,7 +54,7 @@ private:
     counters posted;
   };
 
-  caf::event_based_actor* pe_;
+  placed_actor* pe_;
   const layer_schema* layer_;
   std::vector<unit_actors> units_;
   std::vector<output_copy> outputs_;

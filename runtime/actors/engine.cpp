@@ -14,6 +14,10 @@ namespace ganglion {
 struct link_message {
   parcel packets;
 };
+/// The usual case. It needs no allocation of its own, which another core would have to fetch.
+struct lone_packet {
+  packet item;
+};
 /// Goes straight from the host to each node, since the links may lead through a dead one.
 struct wait_inquiry {};
 struct wake_call {};
@@ -25,6 +29,7 @@ struct wait_answer {
 }  // namespace ganglion
 
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(ganglion::link_message)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(ganglion::lone_packet)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(ganglion::wait_inquiry)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(ganglion::wake_call)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(ganglion::wait_answer)
@@ -58,7 +63,11 @@ public:
 
   caf::behavior make_behavior() override {
     set_down_handler([this](caf::down_msg& unit) { quit(unit.reason); });
-    return {[this](link_message& message) {
+    return {[this](lone_packet& message) {
+              node_.handle(std::move(message.item));
+              advance();
+            },
+            [this](link_message& message) {
               for (packet& item : message.packets) {
                 node_.handle(std::move(item));
               }
@@ -83,7 +92,7 @@ public:
               advance();
             },
             [this](wait_inquiry) {
-              send(directory_->host, wait_answer{node_.id(), node_.describe_waits()});
+              tell(directory_->host, wait_answer{node_.id(), node_.describe_waits()});
             }};
   }
 
@@ -97,16 +106,17 @@ private:
     }
   }
 
-  void to_neighbour(node_id neighbour, parcel packets) override {
+  void to_neighbour(node_id neighbour, parcel& packets) override {
     if (const caf::actor& target = directory_->nodes[index_of(neighbour)]) {
-      send(target, link_message{std::move(packets)});
+      packets.size() == 1 ? tell(target, lone_packet{std::move(packets.front())})
+                          : tell(target, link_message{std::move(packets)});
     } else {
       directory_->others->send(neighbour, packets);
     }
   }
 
   void to_host(parcel packets) override {
-    send(directory_->host, link_message{std::move(packets)});
+    tell(directory_->host, link_message{std::move(packets)});
   }
 
   void wake_later() override {

@@ -34,10 +34,11 @@ inline std::string describe(const caf::error& reason) {
                   : "an actor ended: " + to_string(reason);
 }
 
-/// An actor that always runs on one thread, and that says who it was if it fails.
+/// An actor that always runs on one thread, and that says who it was if it fails. The directory, or
+/// an actor in it, keeps it alive for the whole run.
 class placed_actor : public caf::event_based_actor {
 public:
-  placed_actor(caf::actor_config& config, caf::execution_unit* home)
+  placed_actor(caf::actor_config& config, home_thread* home)
       : event_based_actor(config), home_(home) {
     set_exception_handler([this](std::exception_ptr& thrown) {
       try {
@@ -56,15 +57,22 @@ public:
   }
 
   using event_based_actor::enqueue;
-  void enqueue(caf::mailbox_element_ptr message, caf::execution_unit* /*sender*/) override {
-    event_based_actor::enqueue(std::move(message), home_);
+  void enqueue(caf::mailbox_element_ptr message, caf::execution_unit* sender) override {
+    sender == home_ ? event_based_actor::enqueue(std::move(message), home_)
+                    : home_->post(*this, std::move(message));
+  }
+
+  /// Sends without naming itself, which spares each message the count of references to it.
+  template <class Message>
+  void tell(const caf::actor& receiver, Message message) {
+    receiver->eq_impl(caf::make_message_id(), nullptr, context(), std::move(message));
   }
 
 protected:
   virtual std::string identity() const = 0;
 
 private:
-  caf::execution_unit* home_;
+  home_thread* home_;
 };
 
 }  // namespace ganglion

@@ -2,7 +2,8 @@
 
 #include <hwy/cache_control.h>
 
-#include <caf/execution_unit.hpp>
+#include <boost/container/small_vector.hpp>
+#include <caf/abstract_actor.hpp>
 #include <caf/resumable.hpp>
 #include <deque>
 
@@ -14,6 +15,9 @@ namespace {
 
 /// Long enough to bridge the wait for a slower PE. Waking a sleeper costs tens of microseconds.
 constexpr std::chrono::microseconds spin_time{2000};
+
+/// Of a message with one packet.
+constexpr std::size_t message_bytes = 320;
 
 /// Held for a few instructions, where a mutex would put the loser of a clash to sleep.
 class spin_lock {
@@ -31,48 +35,80 @@ private:
   std::atomic<bool> is_held_ = false;
 };
 
+struct letter {
+  caf::abstract_actor* receiver;
+  caf::mailbox_element_ptr message;
+};
+
 }  // namespace
 
-class scheduler::worker final : public caf::execution_unit {
+class scheduler::worker final : public home_thread {
 public:
   worker(scheduler& owner, std::optional<std::uint64_t> delivery_seed)
-      : execution_unit(&owner.system()), owner_(&owner) {
+      : home_thread(&owner.system()), owner_(&owner) {
     if (delivery_seed) {
       shuffle_.emplace(*delivery_seed, "delivery");
     }
   }
 
-  /// Any thread may call this.
-  void exec_later(caf::resumable* job) override {
-    {
-      const std::lock_guard guard(lock_);
-      jobs_.push_back(job);
-      ++job_count_;
-    }
-    // A worker says that it sleeps before it looks for jobs the last time, so one sees the other.
-    if (is_asleep_) {
-      const std::lock_guard guard(owner_->sleep_mutex_);
-      wake();
-    }
+  void exec_later(caf::resumable* job) override { jobs_.push_back(job); }
+
+  void post(caf::abstract_actor& receiver, caf::mailbox_element_ptr message) override {
+    hand_over(message.get(), [&] { letters_.push_back({&receiver, std::move(message)}); });
   }
 
-  bool has_job() const { return job_count_ > 0; }
+  /// For CAF's own actors, which have no home.
+  void adopt(caf::resumable* job) {
+    hand_over(job, [&] { adopted_.push_back(job); });
+  }
 
-  /// Requires `has_job`.
+  /// Other threads may ask only while this one sleeps.
+  bool has_job() const { return newest_ != nullptr || !jobs_.empty(); }
+
+  /// Turns what other threads have left into jobs. Without `delivers` their letters are dropped.
+  void take_post(bool delivers) {
+    {
+      const std::lock_guard guard(lock_);
+      std::ranges::move(letters_, std::back_inserter(opened_));
+      letters_.clear();
+      std::ranges::copy(adopted_, std::back_inserter(jobs_));
+      adopted_.clear();
+      newest_.store(nullptr, std::memory_order_relaxed);
+    }
+    for (letter& each : opened_) {
+      if (delivers) {
+        each.receiver->enqueue(std::move(each.message), this);
+      }
+    }
+    opened_.clear();
+  }
+
+  /// Null if there is none.
   caf::resumable* take_job() {
-    const std::lock_guard guard(lock_);
+    if (jobs_.empty()) {
+      return nullptr;
+    }
     if (shuffle_) {
       const auto count = static_cast<std::uint32_t>(jobs_.size());
       std::swap(jobs_.front(), jobs_[shuffle_->below(count, {.moment = ++draws_})]);
     }
     caf::resumable* job = jobs_.front();
     jobs_.pop_front();
-    --job_count_;
     return job;
   }
 
   void run_job() {
+    if (const void* newest = newest_) {
+      // Its lines then cross over together, and while the lock is taken.
+      for (std::size_t offset = 0; offset < message_bytes; offset += 64) {
+        __builtin_prefetch(static_cast<const char*>(newest) + offset, 1);
+      }
+      take_post(true);
+    }
     caf::resumable* job = take_job();
+    if (job == nullptr) {
+      return;  // The letters were for actors that have ended.
+    }
     const std::size_t messages_max = shuffle_ ? 1 : std::numeric_limits<std::size_t>::max();
     if (job->resume(this, messages_max) == caf::resumable::resume_later) {
       exec_later(job);
@@ -112,15 +148,34 @@ public:
   }
 
 private:
-  scheduler* owner_;
-  std::optional<randomness> shuffle_;
-  std::uint64_t draws_ = 0;
-  std::condition_variable wakeup_;
-  // One cache line moves between two cores for each hand-over.
+  template <class Add>
+  void hand_over(const void* item, Add add) {
+    {
+      const std::lock_guard guard(lock_);
+      add();
+      newest_ = item;
+    }
+    // A worker says that it sleeps before it looks for jobs the last time, so one sees the other.
+    if (is_asleep_) {
+      const std::lock_guard guard(owner_->sleep_mutex_);
+      wake();
+    }
+  }
+
+  // For a single letter, this one cache line is all that moves between the two cores.
   alignas(64) spin_lock lock_;
   std::atomic<bool> is_asleep_ = false;
-  std::atomic<std::uint32_t> job_count_ = 0;
+  std::atomic<const void*> newest_ = nullptr;  ///< Of what has been handed over and not taken.
+  boost::container::small_vector<letter, 2> letters_;
+
+  alignas(64) std::vector<caf::resumable*> adopted_;
+  std::vector<letter> opened_;
   std::deque<caf::resumable*> jobs_;
+  std::optional<randomness> shuffle_;
+  std::uint64_t draws_ = 0;
+
+  alignas(64) scheduler* owner_;
+  std::condition_variable wakeup_;
 };
 
 scheduler::scheduler(caf::actor_system& system, std::size_t threads,
@@ -133,12 +188,12 @@ scheduler::scheduler(caf::actor_system& system, std::size_t threads,
 
 scheduler::~scheduler() = default;
 
-caf::execution_unit* scheduler::home(std::size_t thread) const {
+home_thread* scheduler::home(std::size_t thread) const {
   return workers_[thread].get();
 }
 
 void scheduler::enqueue(caf::resumable* job) {
-  workers_.front()->exec_later(job);
+  workers_.front()->adopt(job);
 }
 
 bool scheduler::all_are_idle() const {
@@ -197,7 +252,10 @@ void scheduler::halt() {
   for (bool found = true; std::exchange(found, false);) {
     for (const auto& other : workers_) {
       for (; other->has_job(); found = true) {
-        cleanup_and_release(other->take_job());
+        other->take_post(false);
+        if (caf::resumable* job = other->take_job()) {
+          cleanup_and_release(job);
+        }
       }
     }
   }

@@ -2,6 +2,8 @@
 
 #include <atomic>
 #include <caf/detail/thread_safe_actor_clock.hpp>
+#include <caf/execution_unit.hpp>
+#include <caf/mailbox_element.hpp>
 #include <caf/scheduler/abstract_coordinator.hpp>
 #include <condition_variable>
 #include <functional>
@@ -10,6 +12,16 @@
 #include <thread>
 
 namespace ganglion {
+
+/// The thread on which an actor always runs. Only that thread may call `exec_later`.
+class home_thread : public caf::execution_unit {
+public:
+  using execution_unit::execution_unit;
+
+  /// For other threads. It has this one enqueue the message, so that the receiver's mailbox stays
+  /// in one core's cache. The receiver must live until the scheduler has halted.
+  virtual void post(caf::abstract_actor& receiver, caf::mailbox_element_ptr message) = 0;
+};
 
 /// A CAF scheduler for steps of a few microseconds.
 ///
@@ -28,8 +40,7 @@ public:
   ~scheduler() override;
 
   std::size_t thread_count() const { return workers_.size(); }
-  /// What to hand CAF along with a message, to have its receiver run on `thread`.
-  caf::execution_unit* home(std::size_t thread) const;
+  home_thread* home(std::size_t thread) const;
 
   /// Works as thread 0 until `done` holds. Returns false if no actor has a message before that.
   bool run_until(const std::function<bool()>& done);

@@ -131,7 +131,8 @@ bool router::try_to_send(outgoing_link& link) {
   }
   link.needs_receipt = link.is_urgent = false;
   link.held = 0;
-  port_->to_neighbour(link.traffic.to, std::exchange(link.queue, {}));
+  port_->to_neighbour(link.traffic.to, link.queue);
+  link.queue.clear();
   return true;
 }
 

@@ -9,7 +9,8 @@ namespace ganglion {
 class link_port {
 public:
   virtual ~link_port() = default;
-  virtual void to_neighbour(node_id neighbour, parcel packets) = 0;
+  /// It may move from `packets`.
+  virtual void to_neighbour(node_id neighbour, parcel& packets) = 0;
   /// Only for the node that the host is attached to.
   virtual void to_host(parcel packets) = 0;
   /// Has `node::wake` called, once the other actors of its thread have had their go.

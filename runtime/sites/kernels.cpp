@@ -450,29 +450,46 @@ void accumulate_sparse(summand term, const sparse_weights& weights, index_range 
   }
 }
 
-std::size_t find_least(const float* values, std::size_t count) {
-  constexpr float infinity = std::numeric_limits<float>::infinity();
+/// Infinity if there is none below that.
+HWY_INLINE float least_of(const float* values, index_range range) {
   // Not `Min`, whose answer for NaN differs between targets.
   const auto lesser = [](vector a, vector least)
                           HWY_ATTR { return hn::IfThenElse(hn::Lt(a, least), a, least); };
-  vector even = hn::Set(floats, infinity);
-  vector odd = even;
-  std::size_t index = 0;
-  for (; index + 2 * width <= count; index += 2 * width) {
-    even = lesser(hn::LoadU(floats, values + index), even);
-    odd = lesser(hn::LoadU(floats, values + index + width), odd);
+  vector first = hn::Set(floats, std::numeric_limits<float>::infinity());
+  vector second = first;
+  vector third = first;
+  vector fourth = first;
+  for (; range.first + 4 * width <= range.end; range.first += 4 * width) {
+    first = lesser(hn::LoadU(floats, values + range.first), first);
+    second = lesser(hn::LoadU(floats, values + range.first + width), second);
+    third = lesser(hn::LoadU(floats, values + range.first + 2 * width), third);
+    fourth = lesser(hn::LoadU(floats, values + range.first + 3 * width), fourth);
   }
-  float least = hn::GetLane(hn::MinOfLanes(floats, lesser(even, odd)));
-  for (; index < count; ++index) {
-    least = values[index] < least ? values[index] : least;
+  float least =
+      hn::GetLane(hn::MinOfLanes(floats, lesser(lesser(first, second), lesser(third, fourth))));
+  for (; range.first < range.end; ++range.first) {
+    least = values[range.first] < least ? values[range.first] : least;
   }
-  if (least == infinity) {
+  return least;
+}
+
+std::size_t find_least(const float* values, std::size_t count) {
+  constexpr std::size_t part_size = 512;  // Only the best part is read a second time.
+  float least = std::numeric_limits<float>::infinity();
+  std::size_t index = count;
+  for (std::size_t first = 0; first < count; first += part_size) {
+    if (const float found = least_of(values, {first, std::min(first + part_size, count)});
+        found < least) {
+      least = found;
+      index = first;
+    }
+  }
+  if (index == count) {
     return 0;
   }
-  for (index = 0; index + width <= count; index += width) {
-    if (!hn::AllFalse(floats, hn::Eq(hn::LoadU(floats, values + index), hn::Set(floats, least)))) {
-      break;
-    }
+  while (index + width <= count &&
+         hn::AllFalse(floats, hn::Eq(hn::LoadU(floats, values + index), hn::Set(floats, least)))) {
+    index += width;
   }
   return std::find(values + index, values + count, least) - values;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 
 #include <ganglion/site.hpp>
@@ -9,31 +10,38 @@
 
 namespace ganglion {
 
-/// Bytes that packets share. Only the maker writes them, before it sends them.
+/// Bytes that packets share. Only the maker writes them, before it copies or sends them. A few lie
+/// within the object, so a pointer to them does not outlast a move.
 class payload {
 public:
   payload() = default;
   explicit payload(std::size_t size) : size_(size) {
-    // NOLINTNEXTLINE(modernize-avoid-c-arrays): one allocation, aligned for any plain value
-    auto words = std::make_shared_for_overwrite<word[]>(size / sizeof(word) + 1);
-    auto* const first = reinterpret_cast<std::byte*>(words.get());
-    bytes_ = {std::move(words), first};
+    if (size > few_.size()) {
+      // NOLINTNEXTLINE(modernize-avoid-c-arrays): one allocation, aligned for any plain value
+      auto words = std::make_shared_for_overwrite<word[]>(size / sizeof(word) + 1);
+      auto* const first = reinterpret_cast<std::byte*>(words.get());
+      many_ = {std::move(words), first};
+    }
   }
 
   static payload copy_of(std::span<const std::byte> bytes) {
-    payload copy = bytes.empty() ? payload() : payload(bytes.size());
+    payload copy(bytes.size());
     std::ranges::copy(bytes, copy.data());
     return copy;
   }
 
-  std::byte* data() const { return bytes_.get(); }
+  std::byte* data() const { return many_ ? many_.get() : few_.data(); }
   std::size_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
   std::span<std::byte> bytes() const { return {data(), size_}; }
 
   /// Shares the last `size` bytes.
   payload last(std::size_t size) const {
+    if (!many_) {
+      return copy_of(bytes().last(size));
+    }
     payload part;
-    part.bytes_ = {bytes_, data() + size_ - size};
+    part.many_ = {many_, data() + size_ - size};
     part.size_ = size;
     return part;
   }
@@ -41,7 +49,8 @@ public:
 private:
   using word = std::max_align_t;
 
-  std::shared_ptr<std::byte> bytes_;
+  alignas(word) mutable std::array<std::byte, 16> few_{};
+  std::shared_ptr<std::byte> many_;
   std::size_t size_ = 0;
 };
 
@@ -54,7 +63,7 @@ struct latch {
   counters stamps;
 
   source_values values() const {
-    if (adopted.data() != nullptr) {
+    if (!adopted.empty()) {
       return {adopted.data() + adopted_offset, lane_stride};
     }
     return {assembled.at(0, 0), assembled.lanes() > 1 ? lane_stride : 0};

@@ -236,9 +236,9 @@ TEST_CASE("a velocity that dies away reaches zero instead of staying denormal") 
 }
 
 TEST_CASE("the winner is the lowest member among equals and never NaN") {
-  std::vector<float> values(77, 5);
+  std::vector<float> values(1177, 5);
   values[0] = values[40] = NAN;
-  values[37] = values[38] = values[76] = -2;
+  values[537] = values[538] = values[1176] = -2;
   network net;
   const layer_id cells = net.add({"cells", "input", values.size(), {}, {{"y", list_of(values)}}});
   std::vector<std::uint32_t> winners;
@@ -252,7 +252,7 @@ TEST_CASE("the winner is the lowest member among equals and never NaN") {
     winners.clear();
     host(net, where.hardware, builtin_types(), 1, where.options).repeat(step, 1);
     std::ranges::sort(winners);
-    CHECK(winners == std::vector<std::uint32_t>{1, 37});
+    CHECK(winners == std::vector<std::uint32_t>{1, 537});
   });
 }
 
