@@ -51,9 +51,12 @@ void require_memory(double bytes, std::string_view what, std::string_view remedy
 }
 
 void* detail::allocate_aligned(std::size_t bytes) {
-  void* memory = ::operator new (bytes, std::align_val_t{alignment_for(bytes)});
+  const std::size_t alignment = alignment_for(bytes);
+  // An array that fills most of its last huge page gets all of it.
+  const std::size_t whole_bytes = std::max(bytes, (bytes + alignment / 2) / alignment * alignment);
+  void* memory = ::operator new (whole_bytes, std::align_val_t{alignment});
   if (bytes >= huge_page_bytes) {
-    madvise(memory, bytes, MADV_HUGEPAGE);  // Only advice, so a refusal does no harm.
+    madvise(memory, whole_bytes, MADV_HUGEPAGE);  // Only advice, so a refusal does no harm.
   }
   return memory;
 }

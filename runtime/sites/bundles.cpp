@@ -136,7 +136,9 @@ class sparse_bundle final : public bundle {
 public:
   sparse_bundle(const wiring& wires, std::span<const std::uint32_t> members, const slot_map& slots,
                 std::size_t fields, const kernel_set& kernels)
-      : bundle(members.size(), slots.count), kernels_(&kernels) {
+      : bundle(members.size(), slots.count),
+        kernels_(&kernels),
+        bands_(bands_for(slots.count, wires.mean_fan_in())) {
     // With room for chance, so that growing seldom copies. Untouched pages cost nothing.
     const double expected = wires.mean_fan_in() * static_cast<double>(members.size());
     aligned_vector<float> weights;
@@ -153,7 +155,7 @@ public:
         row_starts_.push_back(row_starts_.back() + sources.at(i).size());
         shared = std::min(shared, sources.at(i).size());
       }
-      shared_counts_.push_back(static_cast<std::uint32_t>(shared));
+      slices_.push_back({row_starts_[first], shared});
       weights.resize(row_starts_.back());
       slots_.resize(row_starts_.back());
       for (std::size_t i = 0; i < units; ++i) {
@@ -165,15 +167,16 @@ public:
         }
       }
     }
+    slices_.push_back({row_starts_.back(), 0});
     set_fields(std::move(weights), fields);
   }
 
   connection_row row(std::size_t unit) const override {
     const std::size_t rank = unit % slice_units;
-    const std::size_t shared = shared_counts_[unit / slice_units];
+    const auto [start, shared] = slices_[unit / slice_units];
     return {.count = row_starts_[unit + 1] - row_starts_[unit],
             .head_count = shared,
-            .head_start = row_starts_[unit - rank] + rank,
+            .head_start = start + rank,
             .head_step = slice_units,
             .tail_start = row_starts_[unit] + shared * (slice_units - rank),
             .slots = slots_.data()};
@@ -181,18 +184,26 @@ public:
 
   void accumulate(summand term, source_values x, index_range units,
                   lane_table<float> sums) const override {
-    const sparse_weights weights{field(0), slots_.data(), row_starts_.data(), shared_counts_.data(),
-                                 unit_count()};
+    const sparse_weights weights{field(0), slots_.data(), row_starts_.data(), slices_.data(),
+                                 bands_};
     for (std::size_t lane = 0; lane < sums.lanes; ++lane) {
       kernels_->accumulate_sparse(term, weights, units, x.lane(lane), sums.lane(lane));
     }
   }
 
 private:
+  static std::size_t bands_for(std::size_t sources, double fan_in) {
+    constexpr std::size_t cached_sources = std::size_t{1} << 18U;  // A megabyte, for the L2 cache.
+    constexpr double connections_min = 8;  // With fewer, a pass costs more than it saves.
+    const auto bands_max = static_cast<std::size_t>(std::max(1.0, fan_in / connections_min));
+    return std::min(sources / cached_sources + 1, bands_max);
+  }
+
   const kernel_set* kernels_;
+  std::size_t bands_;
   aligned_vector<std::uint32_t> slots_;
   std::vector<std::size_t> row_starts_{0};
-  std::vector<std::uint32_t> shared_counts_;
+  std::vector<sparse_slice> slices_;
 };
 
 }  // namespace

@@ -410,43 +410,84 @@ void descend_dense(const dense_weights<float>& weights, float* velocities, sourc
   }
 }
 
+/// One of `count` equal parts of the connections that all units of a slice have.
+struct band {
+  std::size_t index;
+  std::size_t count;
+
+  /// Its positions, in the slice that starts at `unit`.
+  index_range in(const sparse_weights& weights, std::size_t unit) const {
+    const auto [start, shared] = weights.slices[unit / slice_units];
+    return {start + shared * index / count * slice_units,
+            start + shared * (index + 1) / count * slice_units};
+  }
+};
+
+/// Meanwhile fetches the positions `ahead`, since the processor does not foresee the jump to them.
 template <summand Term>
-void accumulate_slice(const sparse_weights& weights, std::size_t first, const float* x,
-                      float* sums) {
+void accumulate_interleaved(const sparse_weights& weights, index_range positions, index_range ahead,
+                            const float* x, float* sums) {
   constexpr hn::CappedTag<float, slice_units> slice;
   constexpr hn::RebindToSigned<decltype(slice)> indices;
-  const std::size_t shared = weights.shared_counts[first / slice_units];
-  const std::size_t start = weights.row_starts[first];
+  constexpr int to_l2_cache = 2;
   const auto* slots = reinterpret_cast<const std::int32_t*>(weights.slots);
-  for (std::size_t unit = 0; shared > 0 && unit < slice_units; unit += hn::Lanes(slice)) {
-    auto sum = hn::LoadU(slice, sums + first + unit);
-    for (std::size_t at = start + unit; at < start + shared * slice_units; at += slice_units) {
+  for (std::size_t unit = 0; positions.first < positions.end && unit < slice_units;
+       unit += hn::Lanes(slice)) {
+    auto sum = hn::LoadU(slice, sums + unit);
+    for (std::size_t at = positions.first + unit; at < positions.end; at += slice_units) {
+      if (ahead.first < ahead.end) {
+        __builtin_prefetch(slots + ahead.first, 0, to_l2_cache);
+        __builtin_prefetch(weights.values + ahead.first, 0, to_l2_cache);
+        ahead.first += slice_units;
+      }
       const auto sources = hn::GatherIndex(slice, x, hn::LoadU(indices, slots + at));
       sum = add_term<Term>(slice, sources, hn::LoadU(slice, weights.values + at), sum);
     }
-    hn::StoreU(sum, slice, sums + first + unit);
+    hn::StoreU(sum, slice, sums + unit);
   }
+}
 
+/// Adds what is left to each unit of the slice that starts at `first`.
+template <summand Term>
+void accumulate_tails(const sparse_weights& weights, std::size_t first, const float* x,
+                      float* sums) {
   constexpr hn::CappedTag<float, 1> one;
-  std::size_t at = start + shared * slice_units;
-  for (std::size_t unit = first; unit < std::min(first + slice_units, weights.units); ++unit) {
+  const auto [start, shared] = weights.slices[first / slice_units];
+  const std::size_t next_start = weights.slices[first / slice_units + 1].start;
+  for (std::size_t unit = first, at = start + shared * slice_units; at < next_start; ++unit) {
     const std::size_t end = at + (weights.row_starts[unit + 1] - weights.row_starts[unit]) - shared;
     auto sum = hn::Set(one, sums[unit]);
     for (; at < end; ++at) {
-      sum = add_term<Term>(one, hn::Set(one, x[slots[at]]), hn::Set(one, weights.values[at]), sum);
+      sum = add_term<Term>(one, hn::Set(one, x[weights.slots[at]]),
+                           hn::Set(one, weights.values[at]), sum);
     }
     sums[unit] = hn::GetLane(sum);
   }
 }
 
+template <summand Term>
+void accumulate_sparse_as(const sparse_weights& weights, index_range units, const float* x,
+                          float* sums) {
+  constexpr std::size_t units_ahead = 4 * slice_units;
+  for (band part{0, weights.bands}; part.index < part.count; ++part.index) {
+    for (std::size_t first = units.first; first < units.end; first += slice_units) {
+      const bool has_more = first + units_ahead < units.end;
+      accumulate_interleaved<Term>(weights, part.in(weights, first),
+                                   has_more ? part.in(weights, first + units_ahead) : index_range{},
+                                   x, sums + first);
+      if (part.index + 1 == part.count) {
+        accumulate_tails<Term>(weights, first, x, sums);
+      }
+    }
+  }
+}
+
 void accumulate_sparse(summand term, const sparse_weights& weights, index_range units,
                        const float* x, float* sums) {
-  for (std::size_t first = units.first; first < units.end; first += slice_units) {
-    if (term == summand::product) {
-      accumulate_slice<summand::product>(weights, first, x, sums);
-    } else {
-      accumulate_slice<summand::squared_difference>(weights, first, x, sums);
-    }
+  if (term == summand::product) {
+    accumulate_sparse_as<summand::product>(weights, units, x, sums);
+  } else {
+    accumulate_sparse_as<summand::squared_difference>(weights, units, x, sums);
   }
 }
 

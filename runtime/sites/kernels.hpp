@@ -16,14 +16,21 @@ struct dense_weights {
   const std::uint32_t* holes;  ///< If set, the source that each unit leaves out. They rise.
 };
 
+struct sparse_slice {
+  std::size_t start;
+  std::size_t shared_count;  ///< The connections that all its units have.
+};
+
 /// In each whole slice, as many connections as all its units have are interleaved, unit by unit.
 /// The rest of each unit's follow, together. So gathers need no masks, and nothing is padded.
 struct sparse_weights {
   const float* values;
   const std::uint32_t* slots;
   const std::size_t* row_starts;  ///< As if each unit's connections lay together.
-  const std::uint32_t* shared_counts;
-  std::size_t units;
+  const sparse_slice* slices;     ///< And an empty one after the last.
+  /// The passes over the units. Each takes the next few connections of every unit, and since
+  /// sources rise, it reads only a stretch of them, which can stay in the cache.
+  std::size_t bands;
 };
 
 /// Neighbouring units whose connections are those of the first, but that their slots, their

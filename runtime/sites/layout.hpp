@@ -8,7 +8,7 @@ namespace ganglion {
 constexpr std::size_t panel_units = 16;
 
 /// Sparse connections lie in slices of this many units.
-constexpr std::size_t slice_units = 8;
+constexpr std::size_t slice_units = 16;
 
 /// A smaller block would be mostly padding, so it stores even complete projections as sparse.
 constexpr bool is_stored_dense(std::size_t units) {

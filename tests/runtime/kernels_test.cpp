@@ -142,12 +142,28 @@ TEST_CASE("sites give the bits of their definitions on every SIMD target") {
                              {19, 245, 1, false},
                              {301, 37, 7, false},
                              {13, 115, 11, false},
-                             {9, 8, 1, true},
+                             {9, 16, 1, true},
                              {31, 45, 3, true}}) {
       INFO(simd.name, ": ", size.sources, " sources, ", size.units, " units, ", size.lanes,
            " lanes");
       compare_with_definition(size, simd);
     }
+  }
+}
+
+TEST_CASE("sparse sums keep their bits when there are more sources than the cache holds") {
+  const registry types = test_types();
+  network net;
+  const layer_id sources = net.add({"sources", "adder", 800'000, {}, {{"y", uniform{-1, 1}}}});
+  const layer_id cells = net.add({"cells", "adder", 9'003});
+  net.connect({net.output(sources, "y"), cells, "in", pattern::chance{5e-5}, uniform{-1, 1}});
+  // One PE reads about 290,000 sources, in two bands. Each of two reads few enough for one.
+  host halves(net, {make_ring(2)}, types, 1);
+  const std::vector<float> wanted = read(halves, cells, "in");
+  CHECK(std::ranges::count(wanted, 0.0F) == 0);
+  for (const simd_target& simd : {simd_targets().front(), simd_targets().back()}) {
+    host whole(net, {}, types, 1, {.simd = simd});
+    CHECK(same_bits(read(whole, cells, "in"), wanted));
   }
 }
 
