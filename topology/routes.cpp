@@ -1,7 +1,5 @@
 #include <ganglion/routes.hpp>
 
-#include <numeric>
-
 namespace ganglion {
 
 std::vector<node_range> ranges_of(std::span<const node_id> nodes) {
@@ -69,10 +67,6 @@ tree tree::reduction(const topology& machine, node_id root, std::span<const node
 void tree::join(node_id child, node_id parent) {
   parents_[index_of(child)] = parent;
   ++child_counts_[index_of(parent)];
-}
-
-std::size_t tree::link_count() const {
-  return std::accumulate(child_counts_.begin(), child_counts_.end(), std::size_t{0});
 }
 
 }  // namespace ganglion

@@ -1,4 +1,4 @@
-// One epoch of 784-128-10 in FANN. Usage: with_fann ROWS.f32, where a row is inputs and then targets.
+// One epoch of 784-128-10 in FANN. Usage: with_fann ROWS.f32, with inputs and then targets.
 
 #include <floatfann.h>
 #include <stdio.h>

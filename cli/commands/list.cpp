@@ -13,11 +13,17 @@ namespace ganglion::cli {
 
 namespace {
 
+constexpr std::string_view where_tables_are =
+    "Those of [data] and [run] come with each model, and those of [machine] with each topology";
+
 template <class Maker>
-void print_catalogue(std::string_view heading, const catalogue<Maker>& types) {
+void print_catalogue(std::string_view heading, const catalogue<Maker>& types,
+                     bool of_parts = false) {
   std::vector<fact> lines;
   for (const auto& type : types.entries()) {
-    lines.push_back({"  " + type.name, type.summary});
+    if (type.is_part == of_parts) {
+      lines.push_back({"  " + type.name, type.summary});
+    }
   }
   if (!lines.empty()) {
     fmt::print("{}\n", heading);
@@ -51,7 +57,10 @@ std::vector<parameter_group> unit_parameters(const registry& types, const std::s
                     fmt::format("{}", field->fallback));
     }
   }
-  return {{prototype.definition().is_free_standing ? "[[actor]]" : "[[layer]]", keys.declared()}};
+  if (prototype.definition().is_free_standing) {
+    return {{"[[actor]]", keys.declared()}};
+  }
+  return {{types.units.at(name).is_part ? "Set by its model" : "[[layer]]", keys.declared()}};
 }
 
 std::vector<parameter_group> site_parameters(const registry& types, const std::string& name) {
@@ -86,7 +95,8 @@ void list_types(const std::string& name, const registry& types) {
     print_catalogue("Topologies", types.topologies);
     print_catalogue("Observers", types.observers);
     print_catalogue("Actor types", types.actors);
-    return print("`ganglion list NAME` gives a type's keys.\n");
+    print_catalogue("Units of the models above", types.units, true);
+    return print(fmt::format("`ganglion list NAME` gives a type's keys. {}.\n", where_tables_are));
   }
   std::vector<std::string> known;
   bool found = false;
@@ -108,6 +118,11 @@ void list_types(const std::string& name, const registry& types) {
   look_in(types.topologies, "topology", topology_parameters);
   look_in(types.observers, "observer", observer_parameters);
   look_in(types.actors, "actor type", unit_parameters);
+  if (!found && (name == "data" || name == "run" || name == "machine")) {
+    throw input_error(
+        fmt::format("[{}] is no type, and its keys depend on one. {}: try `ganglion list {}`", name,
+                    where_tables_are, name == "machine" ? "ring" : "hopfield"));
+  }
   if (!found) {
     throw input_error(fmt::format("no type is named {}; {}", excerpt(name), suggest(name, known)));
   }

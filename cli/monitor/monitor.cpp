@@ -12,17 +12,13 @@ constexpr int work_per_frame = 20;
 /// Of one kind, in one `frame_time`. To write out more would slow the run.
 constexpr std::uint64_t batch_events_max = 20'000;
 
-std::string as_line(const json& message) {
-  return message.dump(-1, ' ', false, json::error_handler_t::replace) + '\n';
-}
-
 }  // namespace
 
 monitor::monitor(monitor_server& server, const std::string& title, const experiment& trial)
     : server_(&server),
       runs_free_(trial.timing().runs_free()),
       leads_(trial.hardware().nodes->pe_count()) {
-  server.set_greeting(as_line({{"event", "start"},
+  server.set_greeting(as_text({{"event", "start"},
                                {"title", title},
                                {"model", trial.kind()},
                                {"mode", name_of(trial.timing().mode)},
@@ -113,7 +109,7 @@ void monitor::on_progress(const progress& now) {
     send_events();
     json word{{"event", "progress"}};
     word.update(progress_);
-    server_->publish(stream::frame, {std::make_shared<const std::string>(as_line(word)), false, 1});
+    server_->publish(stream::frame, {std::make_shared<const std::string>(as_text(word)), false, 1});
   }
 }
 
@@ -145,7 +141,7 @@ void monitor::send_frame(run_view& run, std::string_view state) {
     mean_outputs_.add({"mean of " + map["name"].get<std::string>(), run.steps(), map["mean"]});
   }
   frame["curves"] = (curves_.empty() ? mean_outputs_ : curves_).as_json();
-  server_->publish(stream::frame, {std::make_shared<const std::string>(as_line(frame)), true});
+  server_->publish(stream::frame, {std::make_shared<const std::string>(as_text(frame)), true});
 }
 
 }  // namespace ganglion::cli

@@ -185,6 +185,9 @@ void command_shell::carry_out(const std::string& line) {
     throw input_error(
         fmt::format("there is no command {}; {}", excerpt(name), suggest(name, names)));
   }
+  if (std::ranges::count(line, '"') % 2 != 0) {
+    throw input_error("a double quote is not closed");
+  }
   found->action(*this, words);
 }
 

@@ -12,5 +12,5 @@ inline auto make_chordal_ring(const ganglion::topology_setup& setup) {
     links.emplace_back(pe, (pe + 1) % pes);
     links.emplace_back(pe, (pe + chord) % pes);
   }
-  return ganglion::make_linked("chordal ring of " + std::to_string(pes), pes, links);
+  return ganglion::make_linked("chordal ring", pes, links);
 }

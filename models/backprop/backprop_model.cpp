@@ -182,10 +182,11 @@ private:
 }  // namespace
 
 void add_backprop_model(registry& types) {
-  types.units.add<hidden_unit>("backprop-hidden", "A hidden unit of the backprop model");
-  types.units.add<softmax_unit>("backprop-softmax", "Its output for classes");
-  types.units.add<regression_unit<true>>("backprop-sigmoid", "Its output for numbers from 0 to 1");
-  types.units.add<regression_unit<false>>("backprop-linear", "Its output for any numbers");
+  types.units.add_part<hidden_unit>("backprop-hidden", "A hidden unit of the backprop model");
+  types.units.add_part<softmax_unit>("backprop-softmax", "Its output for classes");
+  types.units.add_part<regression_unit<true>>("backprop-sigmoid",
+                                              "Its output for numbers from 0 to 1");
+  types.units.add_part<regression_unit<false>>("backprop-linear", "Its output for any numbers");
   types.reductions.add("all_finite", "Whether every output is finite", reduction_by<all_finite>());
   types.models.add<backprop_model>("backprop", "A multi-layer perceptron, trained in batches");
 }

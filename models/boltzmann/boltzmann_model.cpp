@@ -234,7 +234,7 @@ private:
 }  // namespace
 
 void add_boltzmann_model(registry& types) {
-  types.units.add<boltzmann_unit>("boltzmann", "A unit of the boltzmann model");
+  types.units.add_part<boltzmann_unit>("boltzmann", "A unit of the boltzmann model");
   types.models.add<boltzmann_model>("boltzmann",
                                     "A Boltzmann machine that learns to complete its rows");
 }

@@ -169,7 +169,7 @@ private:
 }  // namespace
 
 void add_colouring_model(registry& types) {
-  types.units.add<colour_unit>("colour", "A unit of the colouring model");
+  types.units.add_part<colour_unit>("colour", "A unit of the colouring model");
   types.models.add<colouring_model>("colouring",
                                     "Colours a graph by units that inhibit each other");
 }

@@ -206,7 +206,7 @@ private:
 }  // namespace
 
 void add_bam_model(registry& types) {
-  types.units.add<row_unit>("sign_row", "A unit of the bam model's layer A");
+  types.units.add_part<row_unit>("sign_row", "A unit of the bam model's layer A");
   types.models.add<bam_model>("bam", "Kosko's bidirectional associative memory");
 }
 

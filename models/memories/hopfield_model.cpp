@@ -168,7 +168,7 @@ private:
 }  // namespace
 
 void add_hopfield_model(registry& types) {
-  types.units.add<sign_unit>("sign", "A unit of the hopfield and bam models");
+  types.units.add_part<sign_unit>("sign", "A unit of the hopfield and bam models");
   types.models.add<hopfield_model>("hopfield", "Hopfield's associative memory");
 }
 

@@ -113,9 +113,14 @@ void layer_table::require_own_names(const setting& type, const registry& types) 
   const unit_instance reader(types, description_.unit_type, wanted);
   for (const parameter_info& key : wanted.declared()) {
     if (std::ranges::count(keys_->declared(), key.name, &parameter_info::name) > 0) {
+      const bool is_part =
+          types.units.has(description_.unit_type) && types.units.at(description_.unit_type).is_part;
       type.refuse(
-          fmt::format("this type has a parameter {}, which is a key of the table itself; rename it",
-                      excerpt(key.name)));
+          is_part
+              ? "this type works only within its model; `ganglion list` has others"
+              : fmt::format(
+                    "this type has a parameter {}, which is a key of the table itself; rename it",
+                    excerpt(key.name)));
     }
   }
 }

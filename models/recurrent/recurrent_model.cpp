@@ -198,7 +198,7 @@ void add_recurrent_model(registry& types) {
   types.sites.add<lagged_sum_site>("lagged_sum", "The sum of w x, as recurrent-backprop trains it");
   types.reductions.add("greatest_unrest", "The greatest output, where NaN counts as infinite",
                        reduction_by<greatest_unrest>());
-  types.units.add<recurrent_unit>("recurrent", "A unit of the recurrent-backprop model");
+  types.units.add_part<recurrent_unit>("recurrent", "A unit of the recurrent-backprop model");
   types.models.add<recurrent_model>("recurrent-backprop",
                                     "Pineda's back-propagation, for nets with cycles");
 }

@@ -10,20 +10,13 @@ namespace ganglion {
 
 /// A weighted sum whose momentum is the last gradient itself, and not a decaying sum of them all:
 /// w += rate g + momentum (the g before).
-class lagged_sum_site final : public site_type {
+class lagged_sum_site final : public summing_site<summand::product> {
 public:
-  using site_type::site_type;
-
-  void evaluate(std::span<const source_values> sources, index_range units,
-                lane_table<float> values) override {
-    for (std::size_t index = 0; index < sources.size(); ++index) {
-      setup().bundles[index]->accumulate(summand::product, sources[index], units, values);
-    }
-  }
+  using summing_site::summing_site;
 
   void obey(const command& order, std::span<const source_values> sources) override {
     if (order.verb != "ascend") {
-      return site_type::obey(order, sources);
+      return summing_site::obey(order, sources);
     }
     // The field holds rate g, which is what a descent without momentum leaves in it.
     const std::size_t last = connection_field("last_change");

@@ -224,7 +224,7 @@ private:
 }  // namespace
 
 void add_som_model(registry& types) {
-  types.units.add<map_unit>("kohonen", "A unit of the som model");
+  types.units.add_part<map_unit>("kohonen", "A unit of the som model");
   types.reductions.add("two_nearest", "The two least outputs", reduction_by<two_nearest>());
   types.models.add<som_model>("som", "Kohonen's self-organising map");
 }

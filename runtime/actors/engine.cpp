@@ -15,6 +15,7 @@ struct link_message {
   parcel packets;
 };
 /// The usual case. It needs no allocation of its own, which another core would have to fetch.
+// NOLINTNEXTLINE(bugprone-exception-escape): moving a variant is taken to throw
 struct lone_packet {
   packet item;
 };

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include <ganglion/observer.hpp>
+#include <ganglion/file_observer.hpp>
 
 namespace ganglion {
 
@@ -41,6 +41,38 @@ public:
 private:
   std::vector<setting> given_;
   std::set<node_id> chosen_;
+};
+
+/// Writes the events of some nodes in some steps. Outside those steps it should want none, so that
+/// the run goes at full speed there.
+class event_writer : public file_observer {
+public:
+  template <class... FileArguments>
+  explicit event_writer(parameters& keys, FileArguments... file)
+      : file_observer(keys, std::move(file)...), nodes_(keys), window_(keys) {}
+
+  void check(const run_outline& run) override {
+    file_observer::check(run);
+    nodes_.check(run.nodes());
+  }
+  void on_start(run_view& run) override {
+    file_observer::on_start(run);
+    on_look(run);
+  }
+  std::uint64_t next_look(std::uint64_t earliest) const final {
+    return window_.next_edge(earliest);
+  }
+  void on_look(run_view& run) final { is_within_ = window_.holds_next(run.steps()); }
+
+protected:
+  bool is_within_window() const { return is_within_; }
+  bool holds_step(std::uint64_t step) const { return window_.next_multiple(step, 1) == step; }
+  bool holds_node(node_id node) const { return nodes_.holds(node); }
+
+private:
+  node_filter nodes_;
+  step_window window_;
+  bool is_within_ = false;
 };
 
 }  // namespace ganglion

@@ -12,39 +12,27 @@ namespace {
 
 /// What each PE did when, in the array form of Chrome's Trace Event Format. A PE is a thread there.
 /// That form may lack its last bracket, so the file of a killed run opens too.
-class timeline_observer final : public file_observer {
+class timeline_observer final : public event_writer {
 public:
   explicit timeline_observer(const observer_setup& setup)
-      : file_observer(setup.keys, "for Perfetto or chrome://tracing", std::string(opening)),
-        nodes_(setup.keys),
-        window_(setup.keys) {}
-
-  void check(const run_outline& run) override {
-    file_observer::check(run);
-    nodes_.check(run.nodes());
-  }
+      : event_writer(setup.keys, "for Perfetto or chrome://tracing", std::string(opening)) {}
 
   void on_start(run_view& run) override {
-    file_observer::on_start(run);
+    event_writer::on_start(run);
     origin_ = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
     file().write(fmt::format("{}{}}}}}", opening, json_text(run.nodes().name())));
     for (const node_id pe : run.nodes().working_pes()) {
-      if (nodes_.holds(pe)) {
+      if (holds_node(pe)) {
         add(fmt::format(R"("ph": "M", "name": "thread_name", "tid": {}, "args": {{"name": "{}"}})",
                         thread_of(pe), run.nodes().label(pe)));
       }
     }
-    on_look(run);
   }
 
-  std::uint64_t next_look(std::uint64_t earliest) const override {
-    return window_.next_edge(earliest);
-  }
-  void on_look(run_view& run) override { is_within_ = window_.holds_next(run.steps()); }
-  bool wants_work() const override { return is_within_; }
+  bool wants_work() const override { return is_within_window(); }
 
   void on_work(const work_event& event) override {
-    if (!nodes_.holds(event.pe)) {
+    if (!holds_node(event.pe)) {
       return;
     }
     std::string name = run().net().at(event.layer).name;
@@ -78,9 +66,6 @@ private:
 
   void write_ending() override { file().write("]\n"); }
 
-  node_filter nodes_;
-  step_window window_;
-  bool is_within_ = false;
   std::int64_t origin_ = 0;
 };
 

@@ -8,14 +8,12 @@ namespace ganglion {
 namespace {
 
 /// Writes each event that passes its filters as a line of JSON.
-class trace_observer : public file_observer {
+class trace_observer : public event_writer {
 public:
   explicit trace_observer(const observer_setup& setup)
-      : file_observer(setup.keys, "for the lines of JSON", R"({"event")"),
+      : event_writer(setup.keys, "for the lines of JSON", R"({"event")"),
         layer_names_(items_of(setup.keys.optional("layers", "whose updates and packets count",
-                                                  "a list of layers or nets", "all"))),
-        nodes_(setup.keys),
-        window_(setup.keys) {
+                                                  "a list of layers or nets", "all"))) {
     if (const setting* given = setup.keys.optional("events", "which kinds",
                                                    R"(a list of "fire", "hop", "curve", "text")",
                                                    R"(["fire", "hop"])")) {
@@ -27,50 +25,38 @@ public:
   }
 
   void check(const run_outline& run) override {
-    file_observer::check(run);
-    nodes_.check(run.nodes());
+    event_writer::check(run);
     layers_.clear();
     for (const setting& name : layer_names_) {
       add_layers(name, run.net());
     }
   }
 
-  void on_start(run_view& run) override {
-    file_observer::on_start(run);
-    on_look(run);
-  }
-
-  // Outside its window it wants nothing, so the run goes at full speed there.
-  std::uint64_t next_look(std::uint64_t earliest) const override {
-    return window_.next_edge(earliest);
-  }
-  void on_look(run_view& run) override { is_within_ = window_.holds_next(run.steps()); }
-
-  bool wants_fires() const override { return is_within_ && kinds_.contains(kind::fire); }
-  bool wants_hops() const override { return is_within_ && kinds_.contains(kind::hop); }
+  bool wants_fires() const override { return is_within_window() && kinds_.contains(kind::fire); }
+  bool wants_hops() const override { return is_within_window() && kinds_.contains(kind::hop); }
   bool wants_curves() const override { return kinds_.contains(kind::curve); }
 
   void on_fire(const fire_event& event) override {
     if (holds(event.layer) &&
-        nodes_.holds(run().placement().owner(index_of(event.layer), event.member))) {
+        holds_node(run().placement().owner(index_of(event.layer), event.member))) {
       file().write(as_json_line(event));
     }
   }
 
   void on_hop(const hop_event& event) override {
-    if ((nodes_.holds(event.from) || nodes_.holds(event.to)) && holds(event.channel)) {
+    if ((holds_node(event.from) || holds_node(event.to)) && holds(event.channel)) {
       file().write(as_json_line(event));
     }
   }
 
   void on_curve(const curve_value& point) override {
-    if (window_.next_multiple(point.step, 1) == point.step) {
+    if (holds_step(point.step)) {
       file().write(as_json_line(point));
     }
   }
 
   void on_text(std::string_view line) override {
-    if (is_within_ && kinds_.contains(kind::text)) {
+    if (is_within_window() && kinds_.contains(kind::text)) {
       file().write(as_json_line(line));
     }
   }
@@ -107,9 +93,6 @@ private:
   std::set<kind> kinds_{kind::fire, kind::hop};
   std::vector<setting> layer_names_;
   std::set<layer_id> layers_;
-  node_filter nodes_;
-  step_window window_;
-  bool is_within_ = false;
 };
 
 class trace_at_given_path final : public trace_observer {

@@ -27,19 +27,6 @@ std::size_t site_type::connection_field(std::string_view name) const {
 
 namespace {
 
-template <summand Term>
-class summing_site : public site_type {
-public:
-  using site_type::site_type;
-
-  void evaluate(std::span<const source_values> sources, index_range units,
-                lane_table<float> values) override {
-    for (std::size_t index = 0; index < sources.size(); ++index) {
-      setup().bundles[index]->accumulate(Term, sources[index], units, values);
-    }
-  }
-};
-
 class weighted_sum_site final : public summing_site<summand::product> {
 public:
   using summing_site::summing_site;

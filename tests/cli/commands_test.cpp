@@ -69,6 +69,10 @@ TEST_CASE("list gives the keys that types declare") {
   check_holds(shell("ganglion list som").out, {"[model]", "radius", "[data]", "scale"});
   check_holds(shell("ganglion list stochastic").out, {"temperature", "threshold"});
   check_holds(shell("ganglion list torus").out, {"rows", "placement"});
+  check_holds(shell("ganglion list kohonen").out, {"Set by its model"});
+  check_refused("ganglion run $examples/xor.toml --set layer.in.unit=kohonen",
+                {"only within its model"});
+  check_refused("ganglion list machine", {"ganglion list ring"});
   check_refused("ganglion list soom", {"did you mean 'som'?"});
 }
 

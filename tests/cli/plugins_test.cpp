@@ -23,8 +23,9 @@ TEST_CASE("the neuron of the manual spikes when it has gathered enough") {
 TEST_CASE("a plug-in's types give the same bits at both grains and on workers and after a resume") {
   copy_example();
   const std::string flicker = "ganglion run plugin/flicker.toml --json ";
+  const std::string set_mode = flicker + "--set run.mode=";
   for (const std::string mode : {"synchronous", "serial", "asynchronous"}) {
-    const std::string in_mode = flicker + "--set run.mode=" + mode;
+    const std::string in_mode = set_mode + mode;
     const auto wanted = shell(in_mode).json()["digest"];
     check_holds(read_file(scratch_path("plugin/build/spikes.txt")), {"step 40\t", "|"});
     CHECK(shell(in_mode + " --set machine.grain=unit").json()["digest"] == wanted);

@@ -88,15 +88,11 @@ TEST_CASE("the shell steers a NIL program and takes its statements") {
 
 TEST_CASE("a script ends at its first wrong command and names the line") {
   const std::vector<std::pair<std::string, std::string>> cases{
-      {"setp", "did you mean"},
-      {"show inn", "did you mean 'in'?"},
-      {"set in[2] 1", "no such units"},
-      {"set in y one", "expected a number"},
-      {"step -1", "a number of steps"},
-      {"draw in y 0 0", "too many"},
-      {"connect 3 0", "no site"},
-      {"load none.toml", "cannot read"},
-      {"save chain.toml", "something else"}};
+      {"setp", "did you mean"},          {"show inn", "did you mean 'in'?"},
+      {"set in[2] 1", "no such units"},  {"set in y one", "expected a number"},
+      {"step -1", "a number of steps"},  {"draw in y 0 0", "too many"},
+      {"show layer \"in", "not closed"}, {"connect 3 0", "no site"},
+      {"load none.toml", "cannot read"}, {"save chain.toml", "something else"}};
   for (const auto& [command, wanted] : cases) {
     const finished_program done = follow(chain(), "\n" + command + "\nhelp\n");
     CHECK(done.status == 2);

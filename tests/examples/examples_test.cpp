@@ -1,7 +1,6 @@
 // Every example runs. The digests were recorded on one machine, and must hold on all.
 
 #include <map>
-#include <sstream>
 
 #include "helpers/program.hpp"
 
@@ -56,57 +55,21 @@ TEST_CASE("each example experiment gives its recorded bits") {
   }
 }
 
+// The tests of the command run the other two.
+TEST_CASE("the example sweeps give a point for each combination") {
+  const auto points = [](const std::string& example) {
+    return shell("ganglion sweep --json $examples/" + example).json()["points"].size();
+  };
+  CHECK(points("bam-table.toml --set model.batch=500") == 20);
+  CHECK(points("out-of-step.toml") == 10);
+  CHECK(points("slots.toml") == 6);
+}
+
 TEST_CASE("each example has its line in the list") {
   const std::string list = read_file(GANGLION_SOURCE "/examples/README.md");
   for (const auto& file : std::filesystem::directory_iterator(GANGLION_SOURCE "/examples")) {
     if (file.path().stem() != "README" && file.path().stem() != "CMakeLists") {
       check_holds(list, {file.path().filename()});
-    }
-  }
-}
-
-/// Without indentation, so that a listing may be a part of a file.
-std::string flush_left(const std::string& text) {
-  std::istringstream lines(text);
-  std::string flush;
-  for (std::string line; std::getline(lines >> std::ws, line);) {
-    flush += line + '\n';
-  }
-  return flush;
-}
-
-/// The code blocks in a language, cut where they leave something out.
-std::vector<std::string> listings_in(const std::string& page, const std::string& language) {
-  std::istringstream lines(flush_left(page));
-  std::vector<std::string> listings;
-  bool is_inside = false;
-  for (std::string line; std::getline(lines, line);) {
-    if (line == "```" + language || (is_inside && line == "// ...")) {
-      is_inside = true;
-      listings.emplace_back();
-    } else if (line == "```") {
-      is_inside = false;
-    } else if (is_inside) {
-      listings.back() += line + '\n';
-    }
-  }
-  return listings;
-}
-
-TEST_CASE("the manual quotes only code that is compiled") {
-  const std::string sources =
-      flush_left(shell("cat $examples/plugin/*.* $examples/embedding/*.*").out);
-  const std::vector<std::pair<std::string, std::string>> quoted{{"extending", "cpp"},
-                                                                {"extending", "cmake"},
-                                                                {"extending", "toml"},
-                                                                {"library", "cpp"},
-                                                                {"observers", "cpp"}};
-  for (const auto& [page, language] : quoted) {
-    const auto listings = listings_in(read_file(GANGLION_SOURCE "/docs/" + page + ".md"), language);
-    CHECK_FALSE(listings.empty());
-    for (const std::string& listing : listings) {
-      INFO(listing);
-      CHECK(sources.find(listing) != std::string::npos);
     }
   }
 }

@@ -116,7 +116,10 @@ TEST_CASE("routes and multicasts take the shortest ways that faults leave") {
       for (const node_id target : nodes) {
         REQUIRE(machine->distance(source, target) == hops[index_of(target)]);
       }
-      CHECK(tree::broadcast(*machine, source, nodes).link_count() == nodes.size() - 1);
+      const tree spread = tree::broadcast(*machine, source, nodes);
+      CHECK(std::ranges::all_of(nodes, [&](node_id node) {
+        return spread.parent(node).has_value() != (node == source);
+      }));
     }
   });
   CHECK(survivors > 25);

@@ -37,8 +37,8 @@ std::string_view name_at(const code& whole, offset place) {
 
 void require_within(const code& whole, const instruction& next, double index, double length) {
   if (index < 1 || index > length) {
-    throw fault{fmt::format("the index {} lies outside {}[1..{}]", index,
-                            name_at(whole, next.place), length)};
+    throw fault{describe_bad_index(static_cast<std::int64_t>(index), name_at(whole, next.place),
+                                   static_cast<std::int64_t>(length))};
   }
 }
 
@@ -126,6 +126,10 @@ void operate(op what, operands& stack) {
 }
 
 }  // namespace
+
+std::string describe_bad_index(std::int64_t index, std::string_view vector, std::int64_t length) {
+  return fmt::format("the index {} lies outside {}[1..{}]", index, vector, length);
+}
 
 void interpret(const code& whole, std::size_t start, std::span<double> memory, operands& stack,
                surroundings& around) {

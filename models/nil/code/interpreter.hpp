@@ -41,6 +41,8 @@ struct fault {
   std::string details;  ///< To follow the line that is shown.
 };
 
+std::string describe_bad_index(std::int64_t index, std::string_view vector, std::int64_t length);
+
 /// Runs `whole` from `start` to a `halt`, and leaves its results on `stack`. Throws `run_error`.
 void interpret(const code& whole, std::size_t start, std::span<double> memory, operands& stack,
                surroundings& around);

@@ -6,6 +6,7 @@
 
 #include <ganglion/wording.hpp>
 
+#include "nil/code/interpreter.hpp"
 #include "nil/compiler/statement_compiler.hpp"
 
 namespace ganglion::nil {
@@ -252,8 +253,8 @@ std::pair<std::uint32_t, std::uint32_t> function::slots_of(const guarded_range& 
   }
   const std::int64_t length = last_index(input.cells, memory);
   if (lowest < 1 || last > length) {
-    body.origin->fail(range.place, fmt::format("the index {} lies outside {}[1..{}]",
-                                               lowest < 1 ? lowest : last, input.name, length));
+    body.origin->fail(range.place,
+                      describe_bad_index(lowest < 1 ? lowest : last, input.name, length));
   }
   return {input.cells.first + lowest - 1, input.cells.first + last};
 }

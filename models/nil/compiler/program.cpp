@@ -164,7 +164,9 @@ std::shared_ptr<const source> make_source(std::string name, std::string_view tex
 program compile_program(std::shared_ptr<const source> text, std::uint64_t seed) {
   token_reader tokens(text);
   program whole{.origin = std::move(text), .manipulation = {.instructions = {{op::halt}}}};
-  tokens.expect("begin");
+  if (!tokens.accept("begin")) {
+    tokens.expected(R"~('begin' (a file of functions alone is for a layer with unit = "nil"))~");
+  }
   read_network_part(whole, tokens, seed);
   if (tokens.accept("begin")) {
     whole.manipulation = read_commands(whole, tokens);

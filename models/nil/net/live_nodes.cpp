@@ -56,8 +56,7 @@ std::uint32_t live_nodes::cell_of(std::uint32_t node, std::string_view vector,
   const variable& cells = owner.type->parameters[which].cells;
   const std::uint32_t length = cells.has_spare_cells ? owner.lengths[which] : cells.size;
   if (index < 1 || index > length) {
-    throw fault{fmt::format("the index {} lies outside {}[1..{}] of node {}", index, vector, length,
-                            node + 1)};
+    throw fault{fmt::format("{} of node {}", describe_bad_index(index, vector, length), node + 1)};
   }
   return cells.first + static_cast<std::uint32_t>(index) - 1;
 }

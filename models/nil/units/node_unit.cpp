@@ -171,7 +171,7 @@ setting node_parameters(const function& type, std::span<const std::size_t> lengt
 
 void add_node_types(registry& types) {
   types.sites.add<links_site_type>("nil-links", "The latest value on each link into a NIL node");
-  types.units.add<node_unit>(node_unit_type, "A node of the nil model");
+  types.units.add_part<node_unit>(node_unit_type, "A node of the nil model");
 }
 
 }  // namespace ganglion::nil

@@ -94,7 +94,7 @@ public:
   /// The run may now stand still for any time.
   virtual void on_pause() {}
 
-  /// The run has been scored, or stopped. It is left out if the run has failed.
+  /// The run has ended. It is left out after a failure that leaves the PEs unable to answer.
   virtual void on_end(run_view& /*run*/) {}
   /// The last call, however the run has ended. It throws if something could not be written.
   virtual void close() {}

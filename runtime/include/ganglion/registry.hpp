@@ -32,6 +32,7 @@ public:
     std::string name;
     std::string summary;
     Maker make;
+    bool is_part = false;  ///< Of a model, and not meant for users' tables.
   };
 
   explicit catalogue(std::string kind) : kind_(std::move(kind)) {}
@@ -58,6 +59,13 @@ public:
   void add(std::string name, std::string summary) {
     add(std::move(name), std::move(summary),
         [](auto& setup) { return std::make_unique<Type>(setup); });
+  }
+
+  /// Adds a class that only a model's own code is meant to name.
+  template <class Type>
+  void add_part(std::string name, std::string summary) {
+    add<Type>(std::move(name), std::move(summary));
+    entries_.back().is_part = true;
   }
 
   bool has(std::string_view name) const {

@@ -159,6 +159,20 @@ private:
   site_setup setup_;
 };
 
+/// A base for site types that add up a term for each connection, by the fast kernels.
+template <summand Term>
+class summing_site : public site_type {
+public:
+  using site_type::site_type;
+
+  void evaluate(std::span<const source_values> sources, index_range units,
+                lane_table<float> values) override {
+    for (std::size_t index = 0; index < sources.size(); ++index) {
+      setup().bundles[index]->accumulate(Term, sources[index], units, values);
+    }
+  }
+};
+
 /// Has a site type declare its parameters in `keys`, by making one that has no units.
 void read_site_parameters(const registry& types, std::string_view type, parameters& keys);
 

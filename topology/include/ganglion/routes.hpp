@@ -64,7 +64,6 @@ public:
   /// Empty for the root, and for nodes outside the tree.
   std::optional<node_id> parent(node_id node) const { return parents_[index_of(node)]; }
   std::size_t child_count(node_id node) const { return child_counts_[index_of(node)]; }
-  std::size_t link_count() const;
 
 private:
   explicit tree(std::size_t nodes) : parents_(nodes), child_counts_(nodes) {}
