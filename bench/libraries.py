@@ -16,8 +16,8 @@ def minisom(bench):
     if not python.exists():
         if not shutil.which("micromamba"):
             return "left out: install micromamba, which fetches MiniSom"
-        subprocess.run(["micromamba", "create", "-q", "-y", "-p", python.parents[1], "-c", "conda-forge", "minisom=2.3"],
-                       check=True, stdout=sys.stderr)
+        subprocess.run(["micromamba", "create", "-q", "-y", "-p", python.parents[1], "--override-channels",
+                        "-c", "conda-forge", "minisom=2.3"], check=True, stdout=sys.stderr)
     ours = our_map(bench, 20, fashion_images()[:ROWS])
     return Contest(ours, [python, PEERS / "with_minisom.py", bench.folder / "rows.npy"], is_threaded=False).race()
 
