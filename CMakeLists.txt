@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(ganglion VERSION 0.1.0 DESCRIPTION "Neural networks as actors" LANGUAGES CXX)
+project(ganglion VERSION 0.2.0 DESCRIPTION "Neural networks as actors" LANGUAGES CXX)
 
 option(GANGLION_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GANGLION_INSTALL "Add the rules that install and package it" ${PROJECT_IS_TOP_LEVEL})
@@ -22,6 +22,7 @@ find_package(OpenSSL 3 REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
+pkg_check_modules(minizip REQUIRED IMPORTED_TARGET minizip)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 add_subdirectory(support)

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <CLI/CLI.hpp>
 #include <csignal>
 
@@ -9,7 +10,9 @@
 #include <ganglion/plugin.hpp>
 
 #include "commands/commands.hpp"
+#include "commands/stop_signals.hpp"
 #include "monitor/streams.hpp"
+#include "output/terminal.hpp"
 
 namespace ganglion::cli {
 
@@ -85,6 +88,9 @@ void add_run_options(CLI::App& command, run_request& how) {
           ->type_name("PORT")
           ->check(CLI::Range(0, UINT16_MAX).description(""));
   command.add_flag("--paused", how.starts_paused, "Wait before the first step, for a client")
+      ->needs(listen);
+  command
+      .add_flag("--any-user", how.takes_any_user, "Let this computer's other users watch and steer")
       ->needs(listen);
 }
 
@@ -270,30 +276,21 @@ int dispatch(int argc, char** argv) {
     fmt::print(stderr, "{}", app.help());
     return bad_input;
   }
-  if (std::fflush(stdout) != 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
-  }
   return done;
 }
 
 int fail(exit_status status, const char* message) {
-  std::fflush(stdout);
+  flush_output();
   std::fprintf(stderr, "ganglion: %s\n", message);
   return status;
 }
 
-}  // namespace
-
-}  // namespace ganglion::cli
-
-int main(int argc, char** argv) {
-  using namespace ganglion::cli;
-  std::signal(SIGXFSZ, SIG_IGN);  // A write past the size limit then fails like any other.
+int status_of_command(int argc, char** argv) {
   try {
     return dispatch(argc, argv);
-  } catch (const ganglion::input_error& error) {
+  } catch (const input_error& error) {
     return fail(bad_input, error.what());
-  } catch (const ganglion::interrupted& error) {
+  } catch (const interrupted& error) {
     return fail(was_interrupted, error.what());
   } catch (const std::bad_alloc&) {
     return fail(run_failed, "out of memory");
@@ -302,4 +299,21 @@ int main(int argc, char** argv) {
   } catch (...) {
     return fail(run_failed, "a plug-in threw something that is no std::exception");
   }
+}
+
+}  // namespace
+}  // namespace ganglion::cli
+
+int main(int argc, char** argv) try {
+  using namespace ganglion::cli;
+  std::signal(SIGXFSZ, SIG_IGN);  // A write past the size limit then fails like any other.
+  relay_termination();
+  const int status = status_of_command(argc, argv);
+  flush_output();
+  return output_fault()
+             ? fail(run_failed,
+                    ("cannot write to standard output: " + output_fault().message()).c_str())
+             : status;
+} catch (const std::exception& error) {
+  return ganglion::cli::fail(ganglion::cli::run_failed, error.what());
 }

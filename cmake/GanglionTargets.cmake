@@ -16,14 +16,22 @@ function(ganglion_configure target)
   endif()
 endfunction()
 
+# For a target that is installed. To leave room for another RUNPATH, CMake would pad that of the
+# build with empty entries, and the loader takes those for the current folder.
+function(ganglion_link_as_installed target runpath)
+  set_target_properties(${target} PROPERTIES
+    INSTALL_RPATH ${runpath} INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+endfunction()
+
 # One folder's library, ganglion::NAME. Only its include/ is visible from outside. It is shared, so
 # that a program and its plug-ins have one copy between them.
 function(ganglion_library name)
   add_library(ganglion_${name} SHARED ${ARGN})
   add_library(ganglion::${name} ALIAS ganglion_${name})
   set_target_properties(ganglion_${name} PROPERTIES
-    EXPORT_NAME ${name} VERSION ${PROJECT_VERSION} INSTALL_RPATH "$ORIGIN"
-    VISIBILITY_INLINES_HIDDEN ON)
+    EXPORT_NAME ${name} VERSION ${PROJECT_VERSION} VISIBILITY_INLINES_HIDDEN ON
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  ganglion_link_as_installed(ganglion_${name} "$ORIGIN")
   target_sources(ganglion_${name} PUBLIC FILE_SET HEADERS BASE_DIRS include)
   file(GLOB headers CONFIGURE_DEPENDS include/ganglion/*.hpp)
   target_sources(ganglion_${name} PUBLIC FILE_SET HEADERS FILES ${headers})

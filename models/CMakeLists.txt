@@ -6,9 +6,11 @@ ganglion_library(models
   backprop/training_findings.cpp
   boltzmann/boltzmann_model.cpp boltzmann/boltzmann_net.cpp
   colouring/colouring_model.cpp colouring/graph.cpp
-  data/array_table.cpp data/binary_array.cpp data/columns.cpp data/dataset.cpp data/delimited.cpp
-  data/edge_list.cpp data/fann.cpp data/idx.cpp data/inline_table.cpp data/input_file.cpp
-  data/labels.cpp data/npy.cpp data/numbers.cpp data/outline.cpp data/placement_file.cpp
+  data/adjacency.cpp data/arff.cpp data/array_table.cpp data/binary_array.cpp data/categories.cpp
+  data/columns.cpp data/counted_edges.cpp data/dataset.cpp data/delimited.cpp data/dialect.cpp
+  data/edge_file.cpp data/edge_list.cpp data/fann.cpp data/header.cpp data/idx.cpp
+  data/inline_table.cpp data/input_file.cpp data/labels.cpp data/lrn.cpp data/matrix_market.cpp
+  data/networkx.cpp data/npy.cpp data/numbers.cpp data/outline.cpp data/placement_file.cpp
   data/portion.cpp data/random_rows.cpp data/recipe.cpp data/records.cpp data/row_order.cpp
   data/scaling.cpp data/signs.cpp data/table.cpp data/text.cpp
   memories/bam_model.cpp memories/hopfield_model.cpp memories/recall_findings.cpp
@@ -27,7 +29,7 @@ ganglion_library(models
   recurrent/patterns.cpp recurrent/recurrent_model.cpp recurrent/recurrent_net.cpp
   recurrent/slab_layout.cpp
   som/initial_map.cpp som/lattice.cpp som/map_findings.cpp som/som_model.cpp
-  answers.cpp matrices.cpp models.cpp run_table.cpp)
+  answers.cpp matrices.cpp models.cpp old_defaults.cpp run_table.cpp scoring.cpp)
 target_link_libraries(ganglion_models
   PUBLIC ganglion::runtime
-  PRIVATE ZLIB::ZLIB PkgConfig::utf8proc ${GANGLION_CSV_LIBRARY})
+  PRIVATE Boost::headers ZLIB::ZLIB PkgConfig::utf8proc ${GANGLION_CSV_LIBRARY})

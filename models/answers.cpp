@@ -1,6 +1,6 @@
 #include "answers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 
@@ -46,8 +46,9 @@ answers& answers::add(std::span<const std::string> names, const matrix& values) 
   return *this;
 }
 
-answers& answers::add_classes(const std::function<std::size_t(std::size_t)>& class_of) {
-  return add("class", [&](std::size_t row) -> named_table::cell {
+answers& answers::add_classes(const std::function<std::size_t(std::size_t)>& class_of,
+                              std::string column) {
+  return add(std::move(column), [&](std::size_t row) -> named_table::cell {
     // As text, the class -1 would be guarded like a formula.
     const std::string& name = data_->class_names.at(class_of(row));
     if (const double number = read_number(name); fmt::format("{}", number) == name) {

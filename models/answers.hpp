@@ -16,8 +16,9 @@ public:
   answers& add(std::string name, const std::function<named_table::cell(std::size_t row)>& cell_of);
   /// A column for each of `names`.
   answers& add(std::span<const std::string> names, const matrix& values);
-  /// The column "class". `class_of` gives a position among the dataset's classes.
-  answers& add_classes(const std::function<std::size_t(std::size_t row)>& class_of);
+  /// `class_of` gives a position among the dataset's classes.
+  answers& add_classes(const std::function<std::size_t(std::size_t row)>& class_of,
+                       std::string column = "class");
   /// Named after the label columns if there is one for each, and else numbered.
   answers& add_outputs(const matrix& values);
 

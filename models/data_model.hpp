@@ -8,7 +8,8 @@ namespace ganglion {
 /// A model that learns the rows of `[data]`.
 class data_model : public trainable_model {
 public:
-  explicit data_model(model_setup& setup) : source_(setup.table("data"), setup.seed()) {}
+  explicit data_model(model_setup& setup, default_scale usual = default_scale::none)
+      : source_(setup.table("data"), setup.seed(), usual) {}
 
   network describe() final {
     data_ = source_.load([this](std::size_t width) { return find_cue(width); });

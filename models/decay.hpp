@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ganglion/maths.hpp>
-#include <ganglion/setting.hpp>
+#include <ganglion/parameters.hpp>
 
 namespace ganglion {
 
@@ -21,6 +21,11 @@ public:
       last_ = given->as_list()[1].as_real(rule);
     }
     log_ratio_ = maths::log(last_ / first_);
+  }
+
+  /// Says that it is the default of a key.
+  void tell(parameters& keys, std::string_view name) const {
+    keys.assume(name, setting::list({first_, last_}));
   }
 
   double first() const { return first_; }

@@ -2,12 +2,14 @@
 
 #include "data/placement_file.hpp"
 #include "model_types.hpp"
+#include "old_defaults.hpp"
 
 namespace ganglion {
 
 registry builtin_registry() {
   registry types;
   types.read_placement = read_placement_file;
+  types.fill_old_defaults = fill_old_defaults;
   add_network_units(types);
   add_network_model(types);
   add_som_model(types);

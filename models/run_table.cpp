@@ -1,6 +1,8 @@
 #include "run_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <ganglion/wording.hpp>
 
 namespace ganglion {
 
@@ -39,6 +41,7 @@ relaxing_run::relaxing_run(model_setup& setup, const defaults& model)
   const setting* end = setup.table("run").optional(
       "until", "fixpoint ends early, at a fixpoint or a cycle", R"("steps", "fixpoint")",
       model.end == until::steps ? R"("steps")" : R"("fixpoint")");
+  setup.table("run").assume("until", until_ == until::steps ? "steps" : "fixpoint");
   if (end != nullptr) {
     until_ = static_cast<until>(end->as_choice({"steps", "fixpoint"}));
     if (until_ == until::fixpoint && timing_.clock == clock_kind::free) {
@@ -52,16 +55,21 @@ void relaxing_run::run(host& net, plan step, std::string activity) {
   end_ = relax(net, in_its_mode(std::move(step)), steps_, until_);
 }
 
-std::vector<finding> relaxing_run::results(const host& net) const {
+void relaxing_run::add_results(findings& found, const host& net) const {
   constexpr std::array course_names{"moving", "fixpoint", "cycle"};
-  std::vector<finding> found{{"state", course_names.at(static_cast<std::size_t>(end_.course))}};
+  found.results.push_back({"state", course_names.at(static_cast<std::size_t>(end_.course))});
   if (end_.course == course::cycle) {
-    found.push_back({"period", static_cast<std::int64_t>(end_.period)});
+    found.results.push_back({"period", static_cast<std::int64_t>(end_.period)});
   } else if (end_.steps) {
-    found.push_back({"settled_after", static_cast<std::int64_t>(*end_.steps)});
+    found.results.push_back({"settled_after", static_cast<std::int64_t>(*end_.steps)});
   }
-  found.push_back({"max_lead", static_cast<std::int64_t>(net.lead_max())});
-  return found;
+  found.results.push_back({"max_lead", static_cast<std::int64_t>(net.lead_max())});
+  if (until_ == until::fixpoint && end_.course != course::fixpoint) {
+    found.shortfalls.push_back("no fixpoint was reached: the net " +
+                               (end_.course == course::cycle
+                                    ? "is in a cycle of " + counted(end_.period, "step")
+                                    : "still moves after " + counted(net.steps(), "step")));
+  }
 }
 
 }  // namespace ganglion

@@ -38,8 +38,9 @@ public:
   /// Runs `step` in the mode that was chosen.
   void run(host& net, plan step, std::string activity);
   void remember(memo& notes) { end_.remember(notes); }
-  /// `state`, `max_lead` and, where they are known, `period` and `settled_after`.
-  std::vector<finding> results(const host& net) const;
+  /// `state`, `max_lead` and, where they are known, `period` and `settled_after`. A fixpoint that
+  /// was sought and not reached is a shortfall.
+  void add_results(findings& found, const host& net) const;
 
 private:
   ganglion::timing timing_;

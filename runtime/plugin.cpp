@@ -1,7 +1,7 @@
 #include <ganglion/plugin.hpp>
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ganglion/wording.hpp>
 
@@ -68,12 +68,18 @@ void load_plugin(registry& types, const std::filesystem::path& library) {
   }
 }
 
+std::vector<setting> list_plugins(const setting& experiment) {
+  const setting* listed = experiment.find("plugins");
+  if (listed == nullptr) {
+    return {};
+  }
+  return listed->is_text() ? std::vector{*listed} : listed->as_list();
+}
+
 void load_plugins(registry& types, const setting& experiment) {
-  if (const setting* listed = experiment.find("plugins")) {
-    for (const setting& each : listed->is_text() ? std::vector{*listed} : listed->as_list()) {
-      const std::filesystem::path file = each.as_file();
-      each.blame([&] { load_plugin(types, file); });
-    }
+  for (const setting& each : list_plugins(experiment)) {
+    const std::filesystem::path file = each.as_file();
+    each.blame([&] { load_plugin(types, file); });
   }
 }
 

@@ -1,6 +1,6 @@
 #include <ganglion/registry.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ganglion/error.hpp>
 #include <ganglion/version.hpp>
@@ -17,8 +17,8 @@ void detail::refuse_taken_name(std::string_view kind, std::string_view name) {
 
 void detail::refuse_unknown_name(std::string_view kind, std::string_view name,
                                  const std::vector<std::string>& known) {
-  throw input_error(
-      fmt::format("there is no {} {}; {}", kind, excerpt(name), suggest(name, known)));
+  throw input_error(fmt::format("there is no {} {}; {} (a plug-in's types need --plugin)", kind,
+                                excerpt(name), suggest(name, known)));
 }
 
 registry::registry() : edition("ganglion " GANGLION_VERSION) {

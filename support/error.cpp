@@ -1,6 +1,6 @@
 #include <ganglion/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace ganglion {
 

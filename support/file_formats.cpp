@@ -1,7 +1,7 @@
 #include <ganglion/file_formats.hpp>
 
 #include <csv.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

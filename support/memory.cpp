@@ -1,14 +1,14 @@
 #include <ganglion/memory.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <fstream>
 #include <new>
 
+#include <ganglion/cgroup.hpp>
 #include <ganglion/error.hpp>
 #include <ganglion/wording.hpp>
 
@@ -29,11 +29,7 @@ double find_memory_limit() {
   if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0) {
     bytes = std::min(bytes, static_cast<double>(limit.rlim_cur));
   }
-  // A container's limit. The file holds "max" if there is none.
-  if (double allowed = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> allowed) {
-    bytes = std::min(bytes, allowed);
-  }
-  return bytes;
+  return std::min(bytes, read_cgroup_limits().memory_bytes.value_or(bytes));
 }
 
 }  // namespace

@@ -1,8 +1,10 @@
 #include <ganglion/parameters.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include <ganglion/wording.hpp>
 
@@ -18,6 +20,26 @@ parameter_info number_info(std::string_view name, std::string_view help, const R
 
 std::string in_quotes(const std::string& text) {
   return '"' + text + '"';
+}
+
+/// A declared default, if it is a value as a user would write it, and not a description.
+std::optional<setting> as_literal(std::string_view text) {
+  if (text == "true" || text == "false") {
+    return text == "true";
+  }
+  if (text.starts_with('"') && text.find('"', 1) == text.size() - 1) {
+    return std::string(text.substr(1, text.size() - 2));
+  }
+  const auto is_read_as = [&](auto& number) {
+    return !text.empty() && std::from_chars(text.begin(), text.end(), number).ptr == text.end();
+  };
+  if (std::int64_t whole = 0; is_read_as(whole)) {
+    return whole;
+  }
+  if (double real = 0; is_read_as(real)) {
+    return real;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -85,7 +107,7 @@ const setting& parameters::table(std::string_view name, std::string_view help) {
     value->as_table();
     return *value;
   }
-  return *absent_tables_.emplace_back(std::make_unique<setting>(absent(name)));
+  return absent_tables_.emplace(name, absent(name)).first->second;
 }
 
 setting parameters::absent(std::string_view name) const {
@@ -128,6 +150,51 @@ void parameters::finish() const {
       refuse(info.name, fmt::format("this key is missing; give {} ({})", info.type, info.help));
     }
   }
+}
+
+parameters& parameters::within(const setting& table) {
+  auto& reader = within_[&table];
+  if (!reader) {
+    reader = std::make_unique<parameters>(table);
+  }
+  return *reader;
+}
+
+void parameters::assume(std::string_view name, std::optional<setting> value) {
+  assumed_[std::string(name)] = std::move(value);
+}
+
+setting parameters::filled_in(const setting& value) const {
+  if (const auto reader = within_.find(&value); reader != within_.end()) {
+    return reader->second->in_force();
+  }
+  if (!value.is_list()) {
+    return value;
+  }
+  std::vector<setting> items;
+  for (const setting& item : value.as_list()) {
+    items.push_back(filled_in(item));
+  }
+  return setting::list(std::move(items));
+}
+
+setting parameters::in_force() const {
+  setting all;
+  for (const parameter_info& key : declared_) {
+    const auto table = absent_tables_.find(key.name);
+    const auto assumed = assumed_.find(key.name);
+    if (const setting* given = table_->find(key.name)) {
+      all.set(key.name, filled_in(*given));
+    } else if (table != absent_tables_.end()) {
+      if (setting defaults = filled_in(table->second); !defaults.as_table().empty()) {
+        all.set(key.name, std::move(defaults));
+      }
+    } else if (auto value =
+                   assumed != assumed_.end() ? assumed->second : as_literal(key.fallback)) {
+      all.set(key.name, std::move(*value));
+    }
+  }
+  return all;
 }
 
 }  // namespace ganglion

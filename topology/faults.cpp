@@ -1,6 +1,7 @@
 #include <ganglion/faults.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <optional>
 #include <set>

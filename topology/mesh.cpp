@@ -1,6 +1,6 @@
 // Rings, grids and tori: one or two axes, each with or without wrapping.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -37,6 +37,12 @@ std::vector<idx_t> bisect(weighted_graph& graph, real_t share, std::uint64_t see
   // METIS draws from one generator for the whole process, and borrows SIGTERM for its own errors.
   static std::mutex in_use;
   const std::scoped_lock only_caller(in_use);
+  // One that comes meanwhile waits until its own handler is back.
+  sigset_t terminate;
+  sigset_t blocked_before;
+  sigemptyset(&terminate);
+  sigaddset(&terminate, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &terminate, &blocked_before);
   struct sigaction on_terminate {};
   sigaction(SIGTERM, nullptr, &on_terminate);
   const int status = METIS_PartGraphRecursive(
@@ -44,6 +50,7 @@ std::vector<idx_t> bisect(weighted_graph& graph, real_t share, std::uint64_t see
       graph.vertex_weights.data(), nullptr, graph.edge_weights.data(), &parts, shares.data(),
       nullptr, options.data(), &cut, sides.data());
   sigaction(SIGTERM, &on_terminate, nullptr);
+  pthread_sigmask(SIG_SETMASK, &blocked_before, nullptr);
   if (status != METIS_OK) {
     throw run_error(status == METIS_ERROR_MEMORY ? "METIS ran out of memory"
                                                  : "METIS could not cut the net");

@@ -1,6 +1,6 @@
 #include <ganglion/placement.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

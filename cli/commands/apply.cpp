@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ganglion/experiment.hpp>
 
@@ -14,23 +14,30 @@ namespace {
 
 /// The keys that say how to read the new rows, and how to run them. Others made the net what it is.
 void require_changeable(const setting& value) {
-  constexpr std::array<std::string_view, 9> changeable{
+  constexpr std::array changeable{
       "run",          "machine",        "data.encoding", "data.separator",
       "data.decimal", "data.thousands", "data.header",   "data.skip",
-      "data.missing"};
+      "data.comment", "data.format",    "data.strict",   "data.missing"};
   const auto covers = [&](std::string_view key) {
     return (value.origin().key + ".").starts_with(std::string(key) + ".");
   };
   if (std::ranges::none_of(changeable, covers)) {
     value.refuse(
-        "training has fixed this; apply takes [run], [machine], and encoding, separator, decimal, "
-        "thousands, header, skip and missing from [data]");
+        "training has fixed this; apply takes [run], [machine], and from [data] missing and the "
+        "keys that say how a file is written");
   }
 }
 
 setting with_new_rows(setting settings, const std::string& file) {
   if (const setting* data = settings.find("data")) {
     setting table = *data;
+    if (const setting* train = data->find("train");
+        train != nullptr && train->is_table() && train->find("path") != nullptr) {
+      for (const setting& key : train->as_table()) {
+        table.set(key.name(), key);
+      }
+      table.erase("path");
+    }
     // With no origin, its path starts here, and messages name no key.
     table.set("test", file).set_origin({});
     // These told of the training file's top. If the new one's differed, rows would vanish unseen.
@@ -53,14 +60,18 @@ void apply_model(const apply_request& asked, const registry& types) {
   experiment trial(std::move(settings), types, asked.threads, trained);
   const bool has_ended = !trained.place;
   const std::uint64_t steps = trained.net.steps;
-  const named_table answers = trial.apply(
-      std::move(trained), {.threads = asked.threads, .should_stop = catch_stop_signals()});
+  const std::function<bool()> is_asked_to_stop = catch_stop_signals();
+  const named_table answers =
+      trial.apply(std::move(trained), {.threads = asked.threads, .should_stop = is_asked_to_stop});
   if (!has_ended) {
     print_notes({fmt::format("{} was saved after step {}, before its run had ended",
                              asked.checkpoint, steps)});
   }
   print_notes(trial.notes());
   print(as_csv(answers));
+  if (is_asked_to_stop()) {
+    throw interrupted("asked to stop as the last rows went through; the answers are whole");
+  }
 }
 
 }  // namespace ganglion::cli

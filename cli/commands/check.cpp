@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ganglion/nil.hpp>
 #include <ganglion/wording.hpp>
@@ -9,8 +9,8 @@
 
 namespace ganglion::cli {
 
-void check_experiment(const file_request& file, registry& types) {
-  const experiment trial(read_experiment(file, types), types);
+void check_experiment(const file_request& file, const registry& types) {
+  const experiment trial(read_untrusted_experiment(file, types, print_note), types);
   print_notes(trial.notes());
   const network_size& size = trial.size();
   const topology& nodes = *trial.hardware().nodes;

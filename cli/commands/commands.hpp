@@ -19,6 +19,7 @@ struct run_request {
   checkpoint_options saving;
   std::optional<std::uint16_t> port;  ///< Of the monitor.
   bool starts_paused = false;
+  bool takes_any_user = false;
 };
 
 struct watch_request {
@@ -63,8 +64,9 @@ void apply_model(const apply_request& asked, const registry& types);
 void serve_as_worker(const worker_request& asked, const registry& types);
 /// `file` may have no name.
 void run_shell(const file_request& file, std::size_t threads, const registry& types);
-void check_experiment(const file_request& file, registry& types);
-void describe_machine(const file_request& file, const machine_request& asked, registry& types);
+void check_experiment(const file_request& file, const registry& types);
+void describe_machine(const file_request& file, const machine_request& asked,
+                      const registry& types);
 void sweep_experiment(const file_request& file, const sweep_request& how, registry& types);
 /// Without a `name`, gives every type in a line.
 void list_types(const std::string& name, const registry& types);

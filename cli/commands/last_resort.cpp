@@ -14,8 +14,8 @@ void last_resort::arm(std::string message) {
                                            [] { return false; });
     if (!called_off.stop_requested()) {
       std::fprintf(stderr, "ganglion: %s\n", message.c_str());
-      // A trace keeps its lines so far, unless writing it is what holds the host up.
-      std::thread([] { std::fflush(nullptr); }).detach();
+      // What was printed is kept, unless printing is what holds the host up.
+      std::thread([] { std::fflush(stdout); }).detach();
       std::this_thread::sleep_for(std::chrono::milliseconds(100));
       std::_Exit(1);
     }

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ganglion/error.hpp>
 #include <ganglion/experiment.hpp>
@@ -124,7 +124,8 @@ void list_types(const std::string& name, const registry& types) {
                     where_tables_are, name == "machine" ? "ring" : "hopfield"));
   }
   if (!found) {
-    throw input_error(fmt::format("no type is named {}; {}", excerpt(name), suggest(name, known)));
+    throw input_error(fmt::format("no type is named {}; {} (a plug-in's types need --plugin)",
+                                  excerpt(name), suggest(name, known)));
   }
 }
 

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <ganglion/collectives.hpp>
 #include <ganglion/error.hpp>
@@ -126,8 +127,10 @@ std::optional<traffic> find_traffic(const machine& hardware, const machine_reque
 
 }  // namespace
 
-void describe_machine(const file_request& file, const machine_request& asked, registry& types) {
-  const auto [hardware, slots] = find_machine(read_experiment(file, types), types);
+void describe_machine(const file_request& file, const machine_request& asked,
+                      const registry& types) {
+  const auto [hardware, slots] =
+      find_machine(read_untrusted_experiment(file, types, print_note), types);
   const topology& nodes = *hardware.nodes;
   std::vector<node_id> way;
   if (!asked.route_ends.empty()) {

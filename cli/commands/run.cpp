@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <set>
@@ -87,9 +87,9 @@ void run_experiment(const file_request& file, const run_request& how, registry& 
   }
   std::optional<monitor_server> server;
   if (how.port) {
-    open_monitor(server.emplace(*how.port), how.starts_paused);
+    open_monitor(server.emplace(*how.port, how.takes_any_user), how.starts_paused);
   }
-  experiment trial(std::move(settings), types, threads);
+  experiment trial(std::move(settings), types, threads, how.saving.resume);
   require_distinct_outputs(trial.settings(), how);
   print_notes(trial.notes());
   const std::string title = std::filesystem::path(file.file).filename();
@@ -119,15 +119,17 @@ void run_experiment(const file_request& file, const run_request& how, registry& 
     options.observers.push_back(&bar.emplace());
   }
 
-  options.should_stop = catch_stop_signals();
+  const std::function<bool()> is_asked_to_stop = options.should_stop = catch_stop_signals();
+  checkpoint_options saving = how.saving;
+  saving.on_note = print_note;
   std::optional<run_error> failure;
   const auto tell_clients = [&](const char* outcome) {
     if (server) {
       server->set_outcome(outcome);
     }
   };
-  const experiment_result result = run_to_result(trial, std::move(options), how.saving, failure,
-                                                 [&] { tell_clients("stopped"); });
+  const experiment_result result =
+      run_to_result(trial, std::move(options), saving, failure, [&] { tell_clients("stopped"); });
   ending.reset();
   bar.reset();
   workers.reset();
@@ -140,16 +142,23 @@ void run_experiment(const file_request& file, const run_request& how, registry& 
     print(summarise(trial, result), summary_stream);
   }
   if (folder) {
-    print_notes(save_results(*folder, title, trial, result));
+    std::vector<std::filesystem::path> kept = trial.driver().other_inputs();
+    kept.insert(kept.end(), {file.file, how.trace.value_or(""), saving.file.value_or(""),
+                             saving.resume.value_or("")});
+    folder->protect(trial.settings(), std::move(kept));
+    const std::filesystem::path report = save_results(*folder, title, trial, result);
+    print_notes(folder->take_notes());
     if (!file.as_json) {
-      print({{"report", (std::filesystem::path(*how.out) / "report.html").string()}},
-            summary_stream);
+      print({{"report", report.string()}}, summary_stream);
     }
   }
   if (failure) {
     throw run_error(*failure);
   }
   tell_clients("ended");
+  if (is_asked_to_stop()) {
+    throw interrupted("asked to stop as the run ended; its results are whole");
+  }
 }
 
 }  // namespace ganglion::cli

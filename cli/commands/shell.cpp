@@ -1,7 +1,6 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <iostream>
 #include <utility>
 
@@ -17,21 +16,21 @@ namespace {
 /// Ctrl-C stops one command, and SIGTERM the shell.
 void forget_interrupts() {
   catch_stop_signals();
-  std::signal(SIGTERM, SIG_DFL);
+  on_termination(nullptr);
 }
 
 void converse(command_shell& shell) {
   line_editor editor;
   print("Type `help` for the commands.\n");
   for (bool goes_on = true; goes_on;) {
-    std::fflush(stdout);
+    flush_output();
     forget_interrupts();
     const auto line = editor.read();
     forget_interrupts();
     try {
       goes_on = line && shell.obey(*line);
     } catch (const std::runtime_error& error) {
-      std::fflush(stdout);
+      flush_output();
       fmt::print(stderr, "{}\n", error.what());
     }
   }
@@ -72,7 +71,7 @@ void follow_script(command_shell& shell, const std::function<bool()>& is_interru
     if (is_interrupted()) {
       throw interrupted(fmt::format("stopped in line {} of the script", number));
     }
-    std::fflush(stdout);
+    flush_output();
   }
 }
 

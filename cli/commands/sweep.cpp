@@ -9,9 +9,9 @@
 #include "commands/commands.hpp"
 #include "commands/stop_signals.hpp"
 #include "output/csv.hpp"
+#include "output/output_folder.hpp"
 #include "output/progress_bar.hpp"
 #include "output/result.hpp"
-#include "output/saved_results.hpp"
 #include "report/sweep_page.hpp"
 
 namespace ganglion::cli {
@@ -36,11 +36,14 @@ public:
       throw input_error(first_error_);
     }
     std::ranges::move(table_.notes(), std::inserter(notes_, notes_.end()));
+    if (shortfalls_ > 0) {
+      notes_.insert(fmt::format("{} fell short; see `shortfall`", counted(shortfalls_, "point")));
+    }
     print_table();
     save();
     print_notes({notes_.begin(), notes_.end()});
     if (folder_ && !file_->as_json && !how_->as_csv) {
-      print({{"report", (folder_->path() / "report.html").string()}});
+      print({{"report", report_.string()}});
     }
     if (loss_) {
       throw run_error(*loss_);
@@ -77,7 +80,7 @@ private:
         next_save = clock::now() + save_interval;
       }
     }
-    return true;
+    return !options.should_stop();
   }
 
   bool run_point(run_options options) {
@@ -89,8 +92,10 @@ private:
     try {
       experiment trial(plan_.settings_at(table_.size()), *types_, how_->threads);
       const experiment_result result = trial.run(std::move(options));
+      std::ranges::move(trial.driver().other_inputs(), std::inserter(inputs_, inputs_.end()));
       std::ranges::move(trial.notes(), std::inserter(notes_, notes_.end()));
       notes_.insert(result.notes.begin(), result.notes.end());
+      shortfalls_ += result.findings.shortfalls.empty() ? 0 : 1;
       table_.add_result(result_json(trial, result));
     } catch (const interrupted&) {
       return false;
@@ -119,14 +124,14 @@ private:
     if (!folder_ || table_.size() == 0) {
       return;
     }
-    std::vector<std::string> notes;
-    folder_->stage(name_beside_inputs(*folder_, "sweep", ".csv", plan_.all_settings(), notes))
-        .write(as_csv(table_.in_full()));
-    notes_.insert(notes.begin(), notes.end());
+    folder_->protect(plan_.all_settings(), {inputs_.begin(), inputs_.end()});
+    folder_->stage("sweep.csv").write(as_csv(table_.in_full()));
     folder_->stage("sweep.json").write(as_text(table_.as_json()));
     folder_->stage("report.html")
         .write(sweep_page(std::filesystem::path(file_->file).filename(), table_));
+    report_ = folder_->path_of("report.html");
     folder_->commit();
+    std::ranges::move(folder_->take_notes(), std::inserter(notes_, notes_.end()));
   }
 
   static constexpr std::chrono::seconds save_interval{2};
@@ -137,7 +142,10 @@ private:
   sweep_plan plan_;
   sweep_table table_;
   std::optional<output_folder> folder_;
+  std::filesystem::path report_;
+  std::set<std::filesystem::path> inputs_{file_->file};
   std::set<std::string> notes_;
+  std::size_t shortfalls_ = 0;
   std::size_t failures_ = 0;
   std::size_t refusals_ = 0;  ///< Failures that were bad input.
   std::string first_error_;

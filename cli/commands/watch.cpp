@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <csignal>
 
@@ -85,12 +86,12 @@ void watch_run(const watch_request& asked) {
       throw run_error(fmt::format("what answers at {} is no run's monitor", address.text()));
     }
     print((asked.as_json ? std::string(line) : in_words(message, line)) + "\n");
-    std::fflush(stdout);
+    flush_output();
     heard += std::ranges::count(asked.events, message["event"].get<std::string>()) > 0 ? 1 : 0;
     if (message["event"] == "end" && message.value("state", "") == "failed") {
       throw run_error("the run has failed; its own output says why");
     }
-    is_over = message["event"] == "end" || heard == asked.count;
+    is_over = message["event"] == "end" || heard == asked.count || output_fault();
     return !is_over;
   };
   ask_monitor(address, false, fmt::format("/events?events={}", fmt::join(asked.events, ",")), show);

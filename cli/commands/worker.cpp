@@ -1,9 +1,9 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
-#include <csignal>
-
 #include "commands/commands.hpp"
+#include "commands/stop_signals.hpp"
+#include "output/terminal.hpp"
 
 namespace ganglion::cli {
 
@@ -17,13 +17,13 @@ void serve_as_worker(const worker_request& asked, const registry& types) {
   if (asked.is_for_one_run) {
     // A job's manager signals all its processes together, and the host needs this one to save.
     constexpr unsigned grace_seconds = 3;
-    std::signal(SIGTERM, [](int) { alarm(grace_seconds); });
+    on_termination([](int) { alarm(grace_seconds); });
   } else {
-    options.log = [](const std::string& line) { fmt::print(stderr, "{}\n", line); };
+    options.log = [](const std::string& line) { print(line + '\n', stderr); };
   }
   worker server(types, std::move(options));
   fmt::print("listening on {}\n", server.address().text());
-  std::fflush(stdout);
+  flush_output();
   while (server.serve_one_run() && !asked.is_for_one_run) {
   }
 }

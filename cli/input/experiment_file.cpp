@@ -1,6 +1,6 @@
 #include "input/experiment_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <toml++/toml.h>
 #include <boost/algorithm/string/predicate.hpp>
 
@@ -14,7 +14,42 @@ namespace ganglion::cli {
 
 namespace {
 
-constexpr std::size_t depth_max = 32;
+/// Where the string or comment that starts at `first` ends.
+std::size_t end_of_text(std::string_view toml, std::size_t first) {
+  const char mark = toml[first];
+  const std::string triple(3, mark);
+  const bool is_long = mark != '#' && toml.substr(first).starts_with(triple);
+  for (std::size_t at = first + (is_long ? 3 : 1); at < toml.size(); ++at) {
+    if (mark == '"' && toml[at] == '\\') {
+      ++at;
+    } else if (is_long && toml.substr(at).starts_with(triple)) {
+      return std::min(toml.find_first_not_of(mark, at), toml.size()) - 1;
+    } else if (!is_long && (toml[at] == '\n' || (toml[at] == mark && mark != '#'))) {
+      return toml[at] == '\n' ? at - 1 : at;
+    }
+  }
+  return toml.size();
+}
+
+/// toml++ limits how deep values nest, but recurses without limit on the parts of a dotted key.
+toml::table parse_toml(std::string_view toml) {
+  std::size_t dots = 0;
+  for (std::size_t at = 0; at < toml.size(); ++at) {
+    const char letter = toml[at];
+    if (letter == '"' || letter == '\'' || letter == '#') {
+      at = end_of_text(toml, at);
+    } else if (letter == '=' || letter == ',' || letter == '\n') {
+      dots = 0;
+    } else if (letter == '.' && ++dots > depth_max) {
+      const auto line =
+          static_cast<toml::source_index>(std::ranges::count(toml.substr(0, at), '\n') + 1);
+      throw toml::parse_error(
+          fmt::format("this key is nested more than {} deep", depth_max).c_str(),
+          toml::source_position{line, 1});
+    }
+  }
+  return toml::parse(toml);
+}
 
 setting convert_scalar(const toml::node& node, const setting_origin& origin) {
   return node.visit([&]<class Node>(const Node& value) -> setting {
@@ -98,7 +133,7 @@ setting parse_file(const std::shared_ptr<const setting_source>& source) {
     return wrap_program(source);
   }
   try {
-    return convert(toml::parse(read_small_file(source->name)), {source}, true, 0);
+    return convert(parse_toml(read_small_file(source->name)), {source}, true, 0);
   } catch (const toml::parse_error& error) {
     throw input_error(fmt::format("{}:{}:{}: this is not TOML: {}{}", source->name,
                                   error.source().begin.line, error.source().begin.column,
@@ -112,7 +147,7 @@ setting parse_value(const std::string& text, const setting_origin& origin) {
   setting word(text);
   word.set_origin(origin);
   try {
-    const toml::table parsed = toml::parse("value = " + text);
+    const toml::table parsed = parse_toml("value = " + text);
     const toml::node& value = *parsed.get("value");
     const bool is_word = value.is_date() || value.is_time() || value.is_date_time();
     return is_word || parsed.size() > 1 ? word : convert(value, origin, false, 1);
@@ -142,16 +177,42 @@ std::vector<setting> parse_overrides(const file_request& request) {
   return overrides;
 }
 
-setting read_whole_file(const file_request& request, registry& types) {
+namespace {
+
+/// `take_plugins` comes before the overrides that may name a plug-in's topology.
+setting read_with(const file_request& request, const registry& types,
+                  const std::function<void(const setting&)>& take_plugins) {
   setting settings = parse_file(source_named(request.file, request));
-  // The other overrides may name a plug-in's topology.
   std::vector<setting> overrides = parse_overrides(request);
   const auto others = std::stable_partition(overrides.begin(), overrides.end(), [](auto& value) {
     return value.origin().key.starts_with("plugins");
   });
   apply_overrides(settings, {overrides.begin(), others}, types);
-  load_plugins(types, settings);
+  take_plugins(settings);
   apply_overrides(settings, {others, overrides.end()}, types);
+  return settings;
+}
+
+}  // namespace
+
+setting read_whole_file(const file_request& request, registry& types) {
+  return read_with(request, types, [&](const setting& settings) { load_plugins(types, settings); });
+}
+
+setting read_untrusted_experiment(const file_request& request, const registry& types,
+                                  const std::function<void(const std::string& note)>& on_note) {
+  setting settings = read_with(request, types, [&](const setting& written) {
+    for (const setting& each : list_plugins(written)) {
+      if (std::ranges::none_of(types.plugins,
+                               [&](const auto& loaded) { return each.leads_to(loaded.file); })) {
+        on_note(
+            fmt::format("{}: {} was not loaded, since that would run its code; if you trust it, "
+                        "give it with --plugin",
+                        each.place(), excerpt(each.as_text())));
+      }
+    }
+  });
+  settings.erase("sweep");
   return settings;
 }
 

@@ -20,6 +20,11 @@ setting read_whole_file(const file_request& request, registry& types);
 /// The same without `[sweep]`, which only that command reads.
 setting read_experiment(const file_request& request, registry& types);
 
+/// The same, but it runs no code that the file names. `on_note` hears of each plug-in that `types`
+/// therefore lacks.
+setting read_untrusted_experiment(const file_request& request, const registry& types,
+                                  const std::function<void(const std::string& note)>& on_note);
+
 struct assignment {
   setting_origin origin;
   std::string value;

@@ -1,6 +1,8 @@
 #include "input/overrides.hpp"
 
-#include <fmt/core.h>
+#include <utility>
+
+#include <fmt/format.h>
 
 #include <ganglion/topology.hpp>
 #include <ganglion/wording.hpp>
@@ -52,6 +54,10 @@ setting& enter_table(setting& table, std::string_view& key, const setting& value
 
 void put(setting& settings, const setting& value) {
   std::string_view key = value.origin().key;
+  if (std::cmp_greater(std::ranges::count(key, '.'), depth_max)) {
+    throw input_error(
+        fmt::format("the key {} is nested more than {} deep", excerpt(key), depth_max));
+  }
   for (setting* parent = &settings;; key.remove_prefix(1)) {
     const bool in_list = parent->is_list();
     setting& entry = in_list ? enter_list(*parent, key, value) : enter_table(*parent, key, value);
@@ -67,7 +73,11 @@ void put(setting& settings, const setting& value) {
 std::vector<std::string> size_keys(const maker<topology, const topology_setup>& make) {
   const setting nothing;
   parameters keys(nothing);
-  make({keys, 1});
+  try {
+    make({keys, 1});
+  } catch (const std::runtime_error&) {
+    // A plug-in's may refuse the stand-ins for its keys. It has declared them by then.
+  }
   std::vector<std::string> names;
   for (const parameter_info& key : keys.declared()) {
     names.push_back(key.name);

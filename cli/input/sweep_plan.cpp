@@ -1,6 +1,6 @@
 #include "input/sweep_plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <set>

@@ -2,7 +2,7 @@
 
 #include <utility>  // Boost 1.74's Asio needs it first.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/read_until.hpp>
 #include <boost/beast/core/tcp_stream.hpp>

@@ -1,8 +1,10 @@
 #include "monitor/requests.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <boost/algorithm/string.hpp>
 
+#include <charconv>
 #include <map>
 
 #include "page_files.hpp"
@@ -27,6 +29,20 @@ bool is_from_another_site(const monitor_request& asked) {
   return (!asked.origin.empty() && !boost::iequals(asked.origin, "http://" + asked.host)) ||
          (!follows_a_link && !asked.fetch_site.empty() && asked.fetch_site != "same-origin" &&
           asked.fetch_site != "none");
+}
+
+/// Clients such as `URLSearchParams` write a comma as %2C.
+std::string without_escapes(std::string_view text) {
+  std::string plain;
+  for (; !text.empty(); text.remove_prefix(1)) {
+    unsigned char byte = text.front();
+    if (byte == '%' && text.size() >= 3 &&
+        std::from_chars(text.data() + 1, text.data() + 3, byte, 16).ptr == text.data() + 3) {
+      text.remove_prefix(2);
+    }
+    plain += static_cast<char>(byte);
+  }
+  return plain;
 }
 
 monitor_reply open_streams(std::string_view query) {
@@ -64,7 +80,8 @@ monitor_reply answer(const monitor_request& asked, steering& run) {
   if (is_from_another_site(asked)) {
     return {403, "the monitor answers no page of another site\n"};
   }
-  const std::string path = asked.target.substr(0, asked.target.find('?'));
+  const std::size_t query = std::min(asked.target.find('?'), asked.target.size());
+  const std::string path = without_escapes(asked.target.substr(0, query));
   if (!commands.contains(path) && !files.contains(path) && path != "/events") {
     return {404, "there is GET / and /events, and POST /pause, /step and /resume\n"};
   }
@@ -76,7 +93,7 @@ monitor_reply answer(const monitor_request& asked, steering& run) {
     return {200, "done\n"};
   }
   return files.contains(path) ? files.at(path)
-                              : open_streams(std::string_view(asked.target).substr(path.size()));
+                              : open_streams(without_escapes(asked.target.substr(query)));
 }
 
 }  // namespace ganglion::cli

@@ -2,7 +2,7 @@
 
 #include <utility>  // Boost 1.74's Asio needs it first.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
@@ -15,6 +15,7 @@
 #include <thread>
 
 #include <ganglion/error.hpp>
+#include <ganglion/peer_user.hpp>
 
 #include "monitor/requests.hpp"
 
@@ -64,6 +65,7 @@ struct client {
   }
 
   tcp::socket socket;
+  bool is_welcome = false;
   asio::steady_timer deadline{socket.get_executor()};
   boost::beast::flat_buffer received{header_bytes_max + body_bytes_max};
   http::request_parser<http::string_body> parser;
@@ -79,8 +81,9 @@ using client_ptr = std::shared_ptr<client>;
 /// Its private functions run on the server's thread alone.
 class monitor_server::implementation {
 public:
-  explicit implementation(std::uint16_t wanted_port)
+  implementation(std::uint16_t wanted_port, bool takes_any_user)
       : acceptor_(context_, {asio::ip::address_v4::loopback(), wanted_port}),
+        takes_any_user_(takes_any_user),
         port(acceptor_.local_endpoint().port()) {
     accept();
     thread_ = std::jthread([this] { context_.run(); });
@@ -115,10 +118,15 @@ private:
         pause_.expires_after(farewell_time);
         return pause_.async_wait([this](error_code) { accept(); });
       }
-      if (clients_.size() >= connections_max) {
-        drop(*std::ranges::find_if(clients_, [](const client_ptr& old) { return !old->streams; }));
+      const bool is_welcome = takes_any_user_ || is_own_user(accepted.native_handle());
+      clients_.emplace_back(std::make_shared<client>(std::move(accepted)))->is_welcome = is_welcome;
+      await_request(clients_.back());
+      if (clients_.size() > connections_max) {
+        // Another user's go first, so that they crowd nobody out.
+        drop(*std::ranges::min_element(clients_, {}, [](const client_ptr& each) {
+          return std::pair(each->streams.has_value(), each->is_welcome);
+        }));
       }
-      await_request(clients_.emplace_back(std::make_shared<client>(std::move(accepted))));
       accept();
     });
   }
@@ -133,7 +141,7 @@ private:
     http::async_read(guest->socket, guest->received, guest->parser,
                      [this, guest](error_code fault, std::size_t) {
                        if (guest->socket.is_open()) {
-                         reply(guest, fault ? refusal(fault) : carry_out(guest->parser.get()));
+                         reply(guest, fault ? refusal(fault) : carry_out(*guest));
                        }
                      });
   }
@@ -148,7 +156,12 @@ private:
     return {400, fault.message() + "\n"};
   }
 
-  monitor_reply carry_out(const http::request<http::string_body>& asked) {
+  monitor_reply carry_out(const client& guest) {
+    if (!guest.is_welcome) {
+      return {403,
+              "the monitor answers only the user who started the run, unless it has --any-user\n"};
+    }
+    const auto& asked = guest.parser.get();
     monitor_reply result = answer({std::string(asked.method_string()), std::string(asked.target()),
                                    std::string(asked["Host"]), std::string(asked["Origin"]),
                                    std::string(asked["Sec-Fetch-Site"])},
@@ -260,6 +273,7 @@ private:
 
   asio::io_context context_;
   tcp::acceptor acceptor_;
+  bool takes_any_user_;
   asio::steady_timer pause_{context_};
   std::list<client_ptr> clients_;  ///< Oldest first.
   std::optional<bulletin> greeting_;
@@ -276,8 +290,8 @@ private:
   std::jthread thread_;  ///< Last, so that it is joined before anything is destroyed.
 };
 
-monitor_server::monitor_server(std::uint16_t port) try
-    : self_(std::make_unique<implementation>(port)) {
+monitor_server::monitor_server(std::uint16_t port, bool takes_any_user) try
+    : self_(std::make_unique<implementation>(port, takes_any_user)) {
 } catch (const boost::system::system_error& error) {
   throw input_error(
       fmt::format("--listen: cannot listen on port {}: {}; choose another, or 0 for any", port,

@@ -12,7 +12,7 @@ namespace ganglion::cli {
 class monitor_server {
 public:
   /// With port 0, any that is free. Throws `input_error` if it cannot listen.
-  explicit monitor_server(std::uint16_t port);
+  monitor_server(std::uint16_t port, bool takes_any_user);
   monitor_server(const monitor_server&) = delete;
   monitor_server& operator=(const monitor_server&) = delete;
   /// Tells the clients that the run is over, and gives them a moment to take what is left.

@@ -1,6 +1,6 @@
 #include "monitor/streams.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

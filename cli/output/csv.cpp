@@ -1,6 +1,6 @@
 #include "output/csv.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "output/npy.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <ganglion/file_formats.hpp>
 

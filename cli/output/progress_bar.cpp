@@ -1,12 +1,14 @@
 #include "output/progress_bar.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
 
 #include <ganglion/wording.hpp>
+
+#include "output/terminal.hpp"
 
 namespace ganglion::cli {
 
@@ -51,7 +53,7 @@ void progress_bar::on_progress(const progress& now) {
                         spent * steps_left / static_cast<double>(now.steps_done - first_step_));
   }
   // A line that wrapped could not be wiped.
-  fmt::print(stderr, "{}{}", wipe_line, line.substr(0, terminal_columns() - 1));
+  print(wipe_line + line.substr(0, terminal_columns() - 1), stderr);
   last_drawn_ = time;
   is_shown_ = true;
 }

@@ -1,10 +1,13 @@
 #include "output/result.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <ganglion/overloaded.hpp>
+#include <ganglion/version.hpp>
 #include <ganglion/wording.hpp>
 
+#include "output/settings.hpp"
 #include "output/slots.hpp"
 #include "output/traffic.hpp"
 
@@ -49,6 +52,24 @@ fact as_fact(const finding& found) {
                            found.value)};
 }
 
+/// A score is worth little without the rows that it was taken on, and the score to beat.
+void add_results(std::vector<fact>& facts, const std::vector<finding>& results) {
+  const bool has_score = std::ranges::any_of(results, &finding::is_score);
+  const auto beside_score = [&](std::string_view name, std::string_view words) {
+    const auto found = std::ranges::find(results, name, &finding::name);
+    return found != results.end() ? fmt::format("{}{}", words, as_fact(*found).value) : "";
+  };
+  for (const finding& found : results) {
+    if (found.is_score) {
+      facts.push_back(as_fact(found));
+      facts.back().value +=
+          beside_score("scored_on", " on the ") + beside_score("baseline", "; baseline ");
+    } else if (!has_score || (found.name != "scored_on" && found.name != "baseline")) {
+      facts.push_back(as_fact(found));
+    }
+  }
+}
+
 }  // namespace
 
 json result_json(const experiment& trial, const experiment_result& result) {
@@ -58,7 +79,8 @@ json result_json(const experiment& trial, const experiment_result& result) {
   }
   const actor_counts& actors = result.actors;
   const stage_seconds& seconds = result.seconds;
-  json whole{{"model", trial.kind()},
+  json whole{{"version", GANGLION_VERSION},
+             {"model", trial.kind()},
              {"seed", trial.seed()},
              {"run", timing_json(trial.timing())},
              {"digest", in_hex(result.digest)},
@@ -88,6 +110,10 @@ json result_json(const experiment& trial, const experiment_result& result) {
     whole["slots"] = {{"time_quantum", result.slots->time_quantum},
                       {"path_count", result.slots->paths.size()}};
   }
+  if (const auto& shortfalls = result.findings.shortfalls; !shortfalls.empty()) {
+    whole["shortfall"] = fmt::format("{}", fmt::join(shortfalls, "; "));
+  }
+  whole["experiment"] = brief_json(trial.settings_in_force());
   return whole;
 }
 
@@ -122,7 +148,10 @@ std::vector<fact> summarise(const experiment& trial, const experiment_result& re
       {"digest", in_hex(result.digest) +
                      (result.is_reproducible ? "" : " (the free clock does not replay)")});
   if (!trial.driver().prints_its_result()) {
-    std::ranges::transform(result.findings.results, std::back_inserter(facts), as_fact);
+    add_results(facts, result.findings.results);
+  }
+  for (const std::string& shortfall : result.findings.shortfalls) {
+    facts.push_back({"FELL SHORT", shortfall});
   }
   return facts;
 }

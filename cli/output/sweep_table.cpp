@@ -1,36 +1,17 @@
 #include "output/sweep_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
+#include <ganglion/version.hpp>
 #include <ganglion/wording.hpp>
+
+#include "output/settings.hpp"
 
 namespace ganglion::cli {
 
 namespace {
-
-json setting_json(const setting& value) {
-  if (value.is_table()) {
-    json table = json::object();
-    for (const setting& entry : value.as_table()) {
-      table[entry.name()] = setting_json(entry);
-    }
-    return table;
-  }
-  if (value.is_list()) {
-    json list = json::array();
-    std::ranges::transform(value.as_list(), std::back_inserter(list), setting_json);
-    return list;
-  }
-  if (value.is_number() && !std::isfinite(value.as_any_real())) {
-    return fmt::format("{}", value.as_any_real());
-  }
-  if (value.is_number()) {
-    return value.is_integer() ? json(value.as_integer()) : json(value.as_any_real());
-  }
-  return value.is_text() ? json(value.as_text()) : json(value.as_flag());
-}
 
 std::string plain_text(const json& value) {
   if (value.is_null()) {
@@ -47,6 +28,20 @@ named_table::cell as_table_cell(const json& value) {
   return value.is_number() ? named_table::cell(value.get<double>()) : plain_text(value);
 }
 
+void keep_shared(json& shared, const json& other) {
+  if (shared.is_object() && other.is_object()) {
+    for (const auto& entry : shared.items()) {
+      keep_shared(entry.value(), other.value(entry.key(), json()));
+    }
+  } else if (shared.is_array() && other.is_array() && shared.size() == other.size()) {
+    for (std::size_t index = 0; index < shared.size(); ++index) {
+      keep_shared(shared[index], other[index]);
+    }
+  } else if (shared != other) {
+    shared = "(varies)";
+  }
+}
+
 }  // namespace
 
 std::string label_text(const setting& value) {
@@ -57,7 +52,11 @@ void sweep_table::add_result(json result) {
   // They grow with the machine, and `run` gives them.
   result["traffic"].erase("pes");
   result["traffic"].erase("links");
-  add_keys(result, "");
+  for (const auto& entry : result.items()) {
+    if (entry.key() != "experiment") {
+      add_keys(entry.value(), entry.key());
+    }
+  }
   points_.push_back({std::move(result)});
 }
 
@@ -97,7 +96,8 @@ std::vector<std::string> sweep_table::shown() const {
   if (keys.empty()) {
     std::ranges::copy_if(keys_, std::back_inserter(keys),
                          [](const std::string& key) { return key.starts_with("results."); });
-    const std::vector<std::string> usual{"traffic.hops", "traffic.simulated_seconds", "digest"};
+    const std::vector<std::string> usual{"shortfall", "traffic.hops", "traffic.simulated_seconds",
+                                         "digest"};
     std::ranges::copy_if(usual, std::back_inserter(keys), is_known);
   }
   return keys;
@@ -161,6 +161,16 @@ named_table sweep_table::in_full() const {
   return table;
 }
 
+json sweep_table::shared_settings() const {
+  std::optional<json> shared;
+  for (std::size_t point = 0; point < size(); ++point) {
+    if (const json own = figure(point, "experiment"); !own.is_null()) {
+      keep_shared(shared ? *shared : shared.emplace(own), own);
+    }
+  }
+  return shared.value_or(json::object());
+}
+
 json sweep_table::as_json() const {
   json points = json::array();
   for (std::size_t point = 0; point < size(); ++point) {
@@ -175,7 +185,9 @@ json sweep_table::as_json() const {
     }
     points.push_back(std::move(entry));
   }
-  return {{"planned", plan_->point_count()}, {"points", std::move(points)}};
+  return {{"version", GANGLION_VERSION},
+          {"planned", plan_->point_count()},
+          {"points", std::move(points)}};
 }
 
 }  // namespace ganglion::cli

@@ -30,6 +30,8 @@ public:
   std::vector<std::vector<std::string>> as_cells() const;
   /// The same with every figure, in full.
   named_table in_full() const;
+  /// The settings in force, with "(varies)" where the points differ.
+  json shared_settings() const;
   json as_json() const;
 
 private:

@@ -1,23 +1,47 @@
 #include "output/terminal.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 
 namespace ganglion::cli {
 
-void print(const std::string& text) {
-  fmt::print("{}", text);
+namespace {
+
+std::atomic<int>& first_fault() {
+  static std::atomic<int> number;
+  return number;
+}
+
+void note_fault(bool has_failed) {
+  if (int none = 0; has_failed) {
+    first_fault().compare_exchange_strong(none, errno);
+  }
+}
+
+}  // namespace
+
+void print(std::string_view text, std::FILE* stream) {
+  note_fault(std::fwrite(text.data(), 1, text.size(), stream) < text.size() && stream == stdout);
+}
+
+void flush_output() {
+  note_fault(std::fflush(stdout) != 0 || std::ferror(stdout) != 0);
+}
+
+std::error_code output_fault() {
+  return {first_fault(), std::generic_category()};
 }
 
 void print(const std::vector<fact>& facts, std::FILE* stream) {
-  std::fflush(stdout);  // So that both streams keep their order in one file.
+  flush_output();  // So that both streams keep their order in one file.
   std::size_t width = 18;
   for (const fact& line : facts) {
     width = std::max(width, line.name.size());
   }
   for (const fact& line : facts) {
-    fmt::print(stream, "{:{}}  {}\n", line.name, width, line.value);
+    print(fmt::format("{:{}}  {}\n", line.name, width, line.value), stream);
   }
 }
 
@@ -34,18 +58,21 @@ void print_columns(const std::vector<std::vector<std::string>>& rows) {
     for (std::size_t column = 0; column < row.size(); ++column) {
       line += fmt::format("{:{}}", first_line(row[column]), widths[column]);
     }
-    fmt::print("{}\n", line.erase(line.find_last_not_of(' ') + 1));
+    print(line.erase(line.find_last_not_of(' ') + 1) + '\n');
   }
 }
 
 void text_printer::on_text(std::string_view line) {
-  fmt::print("{}\n", line);
+  print(line);
+  print("\n");
+}
+
+void print_note(const std::string& note) {
+  print("note: " + note + '\n', stderr);
 }
 
 void print_notes(const std::vector<std::string>& notes) {
-  for (const std::string& note : notes) {
-    fmt::print(stderr, "note: {}\n", note);
-  }
+  std::ranges::for_each(notes, print_note);
 }
 
 }  // namespace ganglion::cli

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <string>
+#include <system_error>
 #include <vector>
 
 #include <ganglion/observer.hpp>
@@ -14,8 +15,11 @@ struct fact {
   std::string value;
 };
 
-/// To standard output.
-void print(const std::string& text);
+/// It never throws, so that a run whose terminal has gone can still be saved. See `output_fault`.
+void print(std::string_view text, std::FILE* stream = stdout);
+void flush_output();
+/// Why standard output has lost something, if it has. Any thread may ask.
+std::error_code output_fault();
 /// In two columns.
 void print(const std::vector<fact>& facts, std::FILE* stream = stdout);
 /// To standard output, in columns. The first row is the heading. A cell keeps to its first line.
@@ -27,6 +31,7 @@ public:
 };
 
 /// To standard error.
+void print_note(const std::string& note);
 void print_notes(const std::vector<std::string>& notes);
 
 }  // namespace ganglion::cli

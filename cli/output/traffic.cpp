@@ -1,6 +1,6 @@
 #include "output/traffic.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ganglion/wording.hpp>
 

@@ -1,7 +1,10 @@
 #include "report/frame.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <ganglion/version.hpp>
+
+#include "output/settings.hpp"
 #include "report/markup.hpp"
 
 namespace ganglion::cli {
@@ -14,6 +17,7 @@ body { font: 15px/1.45 system-ui, sans-serif; color: #1c2230; background: #fff;
 h1 { font-size: 1.6rem } h2 { font-size: 1.1rem; margin: 0 }
 .facts { border-collapse: collapse; margin-bottom: 2rem }
 .facts th { text-align: left; font-weight: 400; color: #596273; padding: .1rem 2rem .1rem 0 }
+details { margin-bottom: 2rem } summary { cursor: pointer; font-weight: 600 }
 main { display: grid; grid-template-columns: repeat(auto-fill, minmax(300px, 1fr)); gap: 2rem }
 figure { margin: 0; min-width: 0 } figure.wide { grid-column: 1 / -1 }
 figcaption p { color: #596273; margin: .1rem 0 .6rem; min-height: 2.9em }
@@ -45,6 +49,14 @@ img { image-rendering: pixelated; object-fit: contain; object-position: left top
 .slots circle { stroke: #fff } .slots .cut { stroke: #000; stroke-width: 3 }
 )css";
 
+std::string as_rows(const std::vector<fact>& facts) {
+  std::string rows;
+  for (const fact& line : facts) {
+    rows += fmt::format("<tr><th>{}</th><td>{}</td></tr>\n", escape(line.name), escape(line.value));
+  }
+  return rows;
+}
+
 }  // namespace
 
 std::string framed(std::string_view title, std::string_view caption, const std::string& drawing,
@@ -54,11 +66,7 @@ std::string framed(std::string_view title, std::string_view caption, const std::
 }
 
 std::string html_page(const std::string& title, const std::vector<fact>& facts,
-                      const std::string& figures, const std::string& rest) {
-  std::string rows;
-  for (const fact& line : facts) {
-    rows += fmt::format("<tr><th>{}</th><td>{}</td></tr>\n", escape(line.name), escape(line.value));
-  }
+                      const json& settings, const std::string& figures, const std::string& rest) {
   return fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <meta charset="utf-8">
@@ -68,11 +76,14 @@ std::string html_page(const std::string& title, const std::vector<fact>& facts,
 <h1>{0}</h1>
 <table class="facts">
 {2}</table>
+<details><summary>Settings, in ganglion {6}</summary><table class="facts">
+{5}</table></details>
 <main>
 {3}</main>
 {4}</html>
 )",
-                     escape(title), style, rows, figures, rest);
+                     escape(title), style, as_rows(facts), figures, rest,
+                     as_rows(list_settings(settings)), GANGLION_VERSION);
 }
 
 }  // namespace ganglion::cli

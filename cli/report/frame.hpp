@@ -2,6 +2,7 @@
 
 // What every report looks like.
 
+#include "output/json.hpp"
 #include "output/terminal.hpp"
 
 namespace ganglion::cli {
@@ -12,6 +13,7 @@ std::string framed(std::string_view title, std::string_view caption, const std::
 
 /// One page, with no script and no link to anything outside it. `figures` and `rest` are HTML.
 std::string html_page(const std::string& title, const std::vector<fact>& facts,
-                      const std::string& figures, const std::string& rest = {});
+                      const json& settings, const std::string& figures,
+                      const std::string& rest = {});
 
 }  // namespace ganglion::cli

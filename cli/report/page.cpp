@@ -1,10 +1,11 @@
 #include "report/page.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ganglion/wording.hpp>
 
 #include "output/result.hpp"
+#include "output/settings.hpp"
 #include "output/traffic.hpp"
 #include "report/figures.hpp"
 #include "report/frame.hpp"
@@ -77,7 +78,7 @@ std::string report_page(const std::string& title, const experiment& trial,
              "Circles are PEs, red if they have failed, and squares are controllers. A link's "
              "shade gives the bytes that crossed it, both ways. Dashed links carried nothing.",
              draw(nodes, result.traffic), true);
-  return html_page(title, facts, figures);
+  return html_page(title, facts, brief_json(trial.settings_in_force()), figures);
 }
 
 }  // namespace ganglion::cli

@@ -1,6 +1,6 @@
 #include "report/raster.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <png.h>
 
 #include <boost/archive/iterators/base64_from_binary.hpp>

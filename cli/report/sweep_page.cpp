@@ -1,6 +1,6 @@
 #include "report/sweep_page.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <map>
@@ -134,7 +134,7 @@ std::string sweep_page(const std::string& title, const sweep_table& table) {
       rows += fmt::format("<{}><bdi>{}</bdi>", tag, escape(cell));
     }
   }
-  return html_page(title, facts, figures,
+  return html_page(title, facts, table.shared_settings(), figures,
                    fmt::format("<div class=\"points\"><table>{}</table></div>\n", rows));
 }
 

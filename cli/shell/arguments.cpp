@@ -1,6 +1,6 @@
 #include "shell/arguments.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <boost/tokenizer.hpp>
 
 #include <charconv>

@@ -1,6 +1,8 @@
 #include "shell/command_shell.hpp"
 
-#include <fmt/core.h>
+#include <sstream>
+
+#include <fmt/format.h>
 #include <boost/algorithm/string/predicate.hpp>
 
 #include <ganglion/wording.hpp>
@@ -126,9 +128,39 @@ view& command_shell::view_to_change() {
   return bench().view();
 }
 
+// In TOML, a line that starts with a word has an equals sign after it.
+bool command_shell::is_script(const std::string& file) {
+  std::istringstream lines(boost::iends_with(file, ".nil") ||
+                                   !std::filesystem::is_regular_file(file)
+                               ? ""
+                               : read_small_file(file));
+  for (std::string line; std::getline(lines, line);) {
+    std::string first;
+    std::string second;
+    std::istringstream(line) >> first >> second;
+    if (!first.empty() && !first.starts_with('#')) {
+      return std::ranges::count(commands(), first, &command::name) > 0 && !second.starts_with('=');
+    }
+  }
+  return false;
+}
+
+void command_shell::replace_bench(const file_request& file,
+                                  const std::optional<std::filesystem::path>& saved) {
+  auto next = std::make_unique<workbench>(file, *types_, options_, saved);
+  bench_ = std::move(next);  // The old one's observers must let go of their files first.
+  bench_->begin();
+}
+
 void command_shell::open(const file_request& file) {
   is_going_ = false;
-  bench_ = std::make_unique<workbench>(file, *types_, options_);
+  if (is_script(file.file)) {
+    throw input_error(
+        fmt::format("{0} is a script, and no experiment; give it on standard input, as in "
+                    "`ganglion shell EXPERIMENT < {0}`",
+                    file.file));
+  }
+  replace_bench(file, std::nullopt);
 }
 
 void command_shell::load(arguments& words) {
@@ -147,7 +179,7 @@ void command_shell::load(arguments& words) {
       program != nullptr && !read_checkpoint(file.file).files_hash) {
     return program->load(bench_->net(), file.file);
   }
-  bench_ = std::make_unique<workbench>(bench_->file(), *types_, options_, file.file);
+  replace_bench(bench_->file(), file.file);
 }
 
 void command_shell::help(arguments& words) {

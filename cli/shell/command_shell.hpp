@@ -27,10 +27,12 @@ private:
   };
 
   static std::span<const command> commands();
+  static bool is_script(const std::string& file);
   void carry_out(const std::string& line);
   void load(arguments& words);
   static void help(arguments& words);
   workbench& bench();
+  void replace_bench(const file_request& file, const std::optional<std::filesystem::path>& saved);
   cli::view& view_to_change();
 
   const registry* types_;

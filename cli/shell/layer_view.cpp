@@ -1,6 +1,6 @@
 #include "shell/layer_view.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ganglion/control.hpp>
 #include <ganglion/wording.hpp>
@@ -90,11 +90,26 @@ public:
     std::vector<connection_ends> pairs = take_pairs(words);
     take_site(words, pairs);
     std::vector<edit::any> edits;
-    edits.reserve(pairs.size());
+    std::map<std::uint32_t, std::set<std::uint32_t>> sources;
     for (const connection_ends& ends : pairs) {
-      edits.emplace_back(edit::disconnect{ends});
+      if (!sources.contains(ends.target.member)) {
+        sources[ends.target.member] = sources_like(ends);
+      }
+      if (sources[ends.target.member].contains(ends.source.member)) {
+        edits.emplace_back(edit::disconnect{ends});
+      }
+    }
+    if (edits.empty()) {
+      throw input_error(
+          "no connection leads from the first of these to the second, at that site; `show unit` "
+          "lists a unit's");
     }
     net_->edit(edits);
+    if (edits.size() < pairs.size()) {
+      print_note(fmt::format("{} of the {} were not joined",
+                             with_commas(pairs.size() - edits.size()),
+                             counted(pairs.size(), "pair")));
+    }
   }
 
   void reset() override { net_->reset(); }
@@ -126,6 +141,33 @@ private:
       }
     }
     return pairs;
+  }
+
+  /// The members of the source's layer that the target reads, by the way that an edit would take.
+  std::set<std::uint32_t> sources_like(const connection_ends& ends) const {
+    const network& net = net_->net();
+    const unit_instance source = text_.type_of(ends.source.layer);
+    const unit_instance target = text_.type_of(ends.target.layer);
+    const auto& fields = source.definition().fields;
+    const auto& inputs = target.definition().inputs;
+    const auto field = std::ranges::find(fields, field_role::output, &field_definition::role);
+    const auto site = std::ranges::find_if(inputs, [&](const auto& input) {
+      return input->is_site() && (ends.input.empty() || ends.input == input->name);
+    });
+    std::set<std::uint32_t> members;
+    for (std::size_t index = 0;
+         field != fields.end() && site != inputs.end() && index < net.projections().size();
+         ++index) {
+      const projection& each = net.projections()[index];
+      const auto* output = std::get_if<channel::output>(&net.at(each.source));
+      if (output != nullptr && output->layer == ends.source.layer &&
+          output->field == (*field)->name && each.target == ends.target.layer &&
+          each.input == (*site)->name) {
+        std::ranges::copy(net_->sources_of(id_at<projection_id>(index), ends.target.member),
+                          std::inserter(members, members.end()));
+      }
+    }
+    return members;
   }
 
   static void take_site(arguments& words, std::vector<connection_ends>& pairs) {

@@ -1,6 +1,6 @@
 #include "shell/net_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ganglion/overloaded.hpp>
 #include <ganglion/wording.hpp>

@@ -1,6 +1,6 @@
 #include "shell/node_view.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "output/terminal.hpp"
 #include "shell/text_map.hpp"
@@ -69,7 +69,7 @@ public:
   void shake(float temperature) override { program_->shake(*net_, temperature); }
 
 private:
-  void run(const std::string& statement) { run_statements(*net_, *program_, statement); }
+  void run(const std::string& statement) { print_notes(program_->execute(*net_, "", statement)); }
 
   /// From "nde[3]", "3" or a function's name.
   std::vector<std::size_t> take_last_nodes(arguments& words) {

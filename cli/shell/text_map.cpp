@@ -1,6 +1,6 @@
 #include "shell/text_map.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "shell/unit_range.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ganglion/wording.hpp>
 

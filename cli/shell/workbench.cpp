@@ -1,6 +1,6 @@
 #include "shell/workbench.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ganglion/control.hpp>
 #include <ganglion/wording.hpp>
@@ -15,7 +15,7 @@ workbench::workbench(const file_request& file, registry types, run_options optio
                      const std::optional<std::filesystem::path>& saved)
     : file_(file),
       types_(std::move(types)),
-      trial_(read_experiment(file, types_), types_, options.threads),
+      trial_(read_experiment(file, types_), types_, options.threads, saved),
       program_(dynamic_cast<nil_program*>(&trial_.driver())) {
   print_notes(trial_.notes());
   options.observers.push_back(&printer_);
@@ -28,7 +28,11 @@ workbench::workbench(const file_request& file, registry types, run_options optio
                     describe(*trial_.hardware().nodes)));
   if (saved) {
     print_place();
-  } else if (program_ == nullptr) {
+  }
+}
+
+void workbench::begin() {
+  if (program_ == nullptr && !session_->is_under_way() && !session_->has_ended()) {
     session_->advance(0);
     print_result_if_ended();
   }
@@ -127,10 +131,10 @@ void workbench::to_fixpoint(std::uint64_t steps_max) {
 }
 
 void workbench::save(const std::filesystem::path& file) {
-  if (program_ != nullptr && !session_->is_under_way()) {
-    return program_->save(net(), file);
+  const bool is_net_alone = program_ != nullptr && !session_->is_under_way();
+  if (const auto note = is_net_alone ? program_->save(net(), file) : session_->save(file)) {
+    print_note(*note);
   }
-  session_->save(file);
 }
 
 void workbench::go() {

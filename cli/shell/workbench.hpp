@@ -15,13 +15,15 @@ namespace ganglion::cli {
 /// An experiment or a program that the shell has loaded, and the ways to take it further.
 class workbench {
 public:
-  /// Takes an experiment up to its first step. A NIL program does not begin. With `saved`, either
-  /// stands where that checkpoint left it.
+  /// Builds the net. With `saved`, its run stands where that checkpoint left it.
   workbench(const file_request& file, registry types, run_options options,
             const std::optional<std::filesystem::path>& saved = {});
   workbench(const workbench&) = delete;
   workbench& operator=(const workbench&) = delete;
   ~workbench();
+
+  /// Takes a new experiment up to its first step. A NIL program does not begin.
+  void begin();
 
   const file_request& file() const { return file_; }
   host& net() { return session_->net(); }

@@ -49,11 +49,14 @@ std::vector<std::size_t> sample_rows(const examples& part, std::size_t count) {
 class backprop_model final : public data_model {
 public:
   explicit backprop_model(model_setup& setup)
-      : data_model(setup),
+      : data_model(setup, default_scale::standard),
         keys_(&setup.table("model")),
         shape_{0, read_hidden(*keys_), read_activation(*keys_), read_momentum(*keys_)},
         output_(keys_->optional("output", "the output units", R"("softmax", "sigmoid", "linear")",
-                                R"("softmax", or "linear" for labels with fractions)")),
+                                R"("softmax" for classes, and "linear" for amounts)")),
+        scales_targets_(keys_->optional("scale_targets",
+                                        "whether a linear output learns standardised targets",
+                                        "true or false", "true, unless data.scale is given")),
         epochs_(keys_->count("epochs", "passes over the training rows",
                              {.fallback = 10, .min = 0, .max = 1'000'000'000})),
         batch_(keys_->count("batch", "rows in a step", {.fallback = 32, .min = 1})),
@@ -130,6 +133,24 @@ private:
       data().notes.emplace_back("scoring on the training rows; give test or holdout in [data]");
     }
     goal_ = task(data(), output_, *data_keys_);
+    const bool is_linear = goal_.output() == output_kind::linear && goal_.has_numeric_targets();
+    const bool scales = scales_targets_ != nullptr ? scales_targets_->as_flag()
+                                                   : is_linear && !data_keys_->has("scale");
+    if (scales && !is_linear) {
+      scales_targets_->refuse("this is for a linear output, and labels that are numbers");
+    }
+    if (scales) {
+      goal_.standardise(data().train.targets);
+    }
+    keys_->assume("hidden", setting::list({shape_.hidden.begin(), shape_.hidden.end()}));
+    keys_->assume("output", output_names.at(static_cast<std::size_t>(goal_.output())));
+    keys_->assume("scale_targets", scales);
+    if (output_ == nullptr && !data().label_doubt.empty()) {
+      data().notes.push_back(data().label_doubt);
+    }
+    if (output_ != nullptr) {
+      data_keys_->assume("label_kind");
+    }
     if (auto note = goal_.note_unseen_class(data())) {
       data().notes.push_back(std::move(*note));
     }
@@ -166,6 +187,7 @@ private:
   parameters* keys_;
   perceptron_shape shape_;
   const setting* output_;
+  const setting* scales_targets_;
   std::uint64_t epochs_;
   std::size_t batch_;
   float rate_;
@@ -187,7 +209,6 @@ void add_backprop_model(registry& types) {
   types.units.add_part<regression_unit<true>>("backprop-sigmoid",
                                               "Its output for numbers from 0 to 1");
   types.units.add_part<regression_unit<false>>("backprop-linear", "Its output for any numbers");
-  types.reductions.add("all_finite", "Whether every output is finite", reduction_by<all_finite>());
   types.models.add<backprop_model>("backprop", "A multi-layer perceptron, trained in batches");
 }
 

@@ -1,23 +1,14 @@
 #include "backprop/perceptron.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
-
-#include <ganglion/error.hpp>
 
 #include "matrices.hpp"
 
 namespace ganglion {
 
 namespace {
-
-[[noreturn]] void report_divergence(std::string_view when, std::uint64_t step) {
-  throw run_error(
-      fmt::format("the weights diverged, and were no longer finite {} step {}; try a "
-                  "lower rate, or scale the data",
-                  when, step));
-}
 
 /// Glorot and Bengio's range, or for ReLU that of He and others.
 uniform initial_range(std::size_t sources, std::size_t targets, bool is_relu) {
@@ -59,7 +50,6 @@ perceptron::perceptron(const perceptron_shape& shape, const task& goal, std::siz
     net_.connect({net_.reduce(net_.output(last, "z"), "argmax"), last, "peak"});
     net_.connect({net_.output(last, "power"), last, "total"});
   }
-  errors_are_finite_ = net_.reduce(net_.output(last, "delta"), "all_finite");
   net_.reserve_lanes(std::max(batch, scoring_lanes_));
 }
 
@@ -96,20 +86,14 @@ void perceptron::train(host& net, const examples& part, batch_run batches, float
     for (std::size_t lane = 0; lane < batches.lanes; ++lane) {
       const std::size_t row = row_of(step, lane);
       for (std::size_t output = 0; output < width; ++output) {
-        lanes[lane * width + output] = goal_->target(part, row, output);
+        lanes[lane * width + output] = goal_->scaled_target(part, row, output);
       }
-    }
-  };
-  const auto check = [first = net.steps()](std::uint64_t step, std::span<const bool> are_finite) {
-    if (std::ranges::count(are_finite, false) > 0) {
-      report_divergence("in", first + step + 1);
     }
   };
   plan batch{
       .phases = forward_phases(),
       .feeders = {feed_rows(rows_, part.inputs, row_of), feeder::of<float>(targets_, fill_targets),
-                  feeder::of<float>(rate_, [rate](auto, auto value) { value[0] = rate; })},
-      .watchers = {watcher::of<bool>(errors_are_finite_, check)}};
+                  feeder::of<float>(rate_, [rate](auto, auto value) { value[0] = rate; })}};
   for (std::size_t index = layers_.size(); index-- > 0;) {
     batch.phases.push_back({{layers_[index], "backward"}});
   }
@@ -132,17 +116,15 @@ matrix perceptron::predict(host& net, const matrix& inputs,
     outputs.values.insert(outputs.values.end(), by_row.values.begin(), by_row.values.end());
     outputs.rows += by_row.rows;
   }
+  goal_->unscale(outputs);
   return outputs;
 }
 
 std::vector<matrix> perceptron::weights(host& net) const {
   std::vector<matrix> all;
+  all.reserve(layers_.size());
   for (const layer_id layer : layers_) {
-    // A saturated unit can hide an infinite weight from the errors.
-    if (!std::ranges::all_of(all.emplace_back(gather_matrix(net, layer, "in.weights")).values,
-                             [](float weight) { return std::isfinite(weight); })) {
-      report_divergence("after", net.steps());
-    }
+    all.push_back(gather_matrix(net, layer, "in.weights"));
   }
   return all;
 }

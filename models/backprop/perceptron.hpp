@@ -42,7 +42,6 @@ private:
   channel_id targets_;
   channel_id rate_;
   channel_id bias_;
-  channel_id errors_are_finite_{};
 };
 
 }  // namespace ganglion

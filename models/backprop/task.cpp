@@ -4,6 +4,8 @@
 
 #include <ganglion/wording.hpp>
 
+#include "data/scaling.hpp"
+
 namespace ganglion {
 
 namespace {
@@ -17,7 +19,7 @@ bool all_targets(const dataset& data, Test test) {
 }  // namespace
 
 output_kind task::read_output(const setting& given) {
-  return static_cast<output_kind>(given.as_choice({"softmax", "sigmoid", "linear"}));
+  return static_cast<output_kind>(given.as_choice(output_names));
 }
 
 task::task(const dataset& data, const setting* output, const parameters& data_keys) {
@@ -33,14 +35,17 @@ task::task(const dataset& data, const setting* output, const parameters& data_ke
   const std::size_t targets = data.train.targets.cols;
   const bool are_whole = all_targets(data, [](float value) { return value == std::floor(value); });
   const bool are_shares = all_targets(data, [](float value) { return value >= 0 && value <= 1; });
-  output_ = are_whole ? output_kind::softmax : output_kind::linear;
+  // Several targets of 0 and 1 that are not one class in a row each say yes or no.
+  const bool are_flags = targets > 1 && are_whole && are_shares;
+  output_ = are_flags ? output_kind::sigmoid : output_kind::linear;
+  output_ = data.has_amounts ? output_ : output_kind::softmax;
   output_ = output != nullptr ? read_output(*output) : output_;
   has_numeric_targets_ = targets > 0 && (output_ == output_kind::linear ||
                                          (output_ == output_kind::sigmoid && are_shares));
   const std::size_t classes = data.class_names.size();
   width_ = has_numeric_targets_ ? targets : classes;
-  has_classes_ = !has_numeric_targets_ ||
-                 (are_whole && are_shares && classes == std::max<std::size_t>(targets, 2));
+  has_classes_ = !has_numeric_targets_ || (are_whole && are_shares && !data.has_amounts &&
+                                           classes == std::max<std::size_t>(targets, 2));
   if (has_numeric_targets_) {
     return;
   }
@@ -69,6 +74,25 @@ std::optional<std::string> task::note_unseen_class(const dataset& data) const {
   }
   return "the class " + excerpt(data.class_names[unseen - is_trained.begin()]) +
          " is in no training row, so it cannot be learnt";
+}
+
+void task::standardise(const matrix& targets) {
+  for (const column_statistics& column : summarise(targets)) {
+    offsets_.push_back(column.mean);
+    divisors_.push_back(column.deviation > 0 ? column.deviation : 1);
+  }
+}
+
+float task::scaled_target(const examples& part, std::size_t row, std::size_t output) const {
+  const float own = target(part, row, output);
+  return offsets_.empty() ? own : static_cast<float>((own - offsets_[output]) / divisors_[output]);
+}
+
+void task::unscale(matrix& outputs) const {
+  for (std::size_t index = 0; !offsets_.empty() && index < outputs.values.size(); ++index) {
+    float& value = outputs.values[index];
+    value = static_cast<float>(value * divisors_[index % width_] + offsets_[index % width_]);
+  }
 }
 
 float task::target(const examples& part, std::size_t row, std::size_t output) const {

@@ -13,6 +13,8 @@ struct score {
   std::optional<double> accuracy;
 };
 
+inline const std::vector<std::string> output_names{"softmax", "sigmoid", "linear"};
+
 /// What the outputs are to learn: the labels as numbers, or one output for each class.
 class task {
 public:
@@ -28,6 +30,8 @@ public:
     notes("task.width", width_);
     notes("task.has_numeric_targets", has_numeric_targets_);
     notes("task.has_classes", has_classes_);
+    notes("task.offsets", offsets_);
+    notes("task.divisors", divisors_);
   }
 
   output_kind output() const { return output_; }
@@ -36,6 +40,15 @@ public:
   /// Whether the outputs name a class.
   bool has_classes() const { return has_classes_; }
   std::optional<std::string> note_unseen_class(const dataset& data) const;
+
+  /// From now on the net learns the targets with a mean of 0 and a deviation of 1.
+  void standardise(const matrix& targets);
+  const std::vector<double>& offsets() const { return offsets_; }
+  const std::vector<double>& divisors() const { return divisors_; }
+  /// What the net is to learn.
+  float scaled_target(const examples& part, std::size_t row, std::size_t output) const;
+  /// Turns the net's outputs into the targets' own units.
+  void unscale(matrix& outputs) const;
 
   float target(const examples& part, std::size_t row, std::size_t output) const;
   /// Row i of `outputs` is for row `rows[i]` of `part`.
@@ -46,6 +59,8 @@ private:
   std::size_t width_ = 0;
   bool has_numeric_targets_ = false;
   bool has_classes_ = false;
+  std::vector<double> offsets_;  ///< By output. Empty unless the targets are standardised.
+  std::vector<double> divisors_;
 };
 
 }  // namespace ganglion

@@ -1,6 +1,7 @@
 #include "backprop/training_findings.hpp"
 
 #include "matrices.hpp"
+#include "scoring.hpp"
 
 namespace ganglion {
 
@@ -92,6 +93,11 @@ findings describe_training(trained_perceptron net, const task& goal, const datas
   if (test_has_labels) {
     add_score("", last.test.value_or(last.train));
   }
+  if (test_has_labels) {
+    qualify_score(found, data, goal.has_classes() ? "accuracy" : "rms_error",
+                  goal.has_classes() ? baseline_accuracy(data) : baseline_error(data));
+  }
+  add_scaling_table(found, data, goal.offsets(), goal.divisors());
   if (data.separate_test) {
     add_score("train_", last.train);
   }

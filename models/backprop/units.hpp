@@ -120,13 +120,4 @@ struct softmax_unit : output_unit {
   }
 };
 
-/// The reduction to whether every output is finite.
-struct all_finite {
-  using input = float;
-  using result = bool;
-
-  static bool of(float value, std::uint32_t /*member*/) { return std::isfinite(value); }
-  static bool combine(bool a, bool b) { return a && b; }
-};
-
 }  // namespace ganglion

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "answers.hpp"
 #include "batches.hpp"
@@ -10,6 +10,7 @@
 #include "memories/recall_findings.hpp"
 #include "model_types.hpp"
 #include "run_table.hpp"
+#include "scoring.hpp"
 
 namespace ganglion {
 
@@ -124,6 +125,7 @@ public:
       found.results = {{"accuracy", got.rows_right}, {"bits_right", got.bits_right}};
     }
     found.results.push_back(score_recall(rows(), completed).front());
+    qualify_score(found, data(), found.results.front().name);
     found.results.push_back({"max_lead", static_cast<std::int64_t>(net.lead_max())});
     found.figures = {draw_rows("Partial", "rows to complete, with 0 for what is unknown", partial,
                                data().picture),

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ganglion/memory.hpp>
 #include <ganglion/wording.hpp>
@@ -31,13 +31,15 @@ public:
         cooling_steps_(keys_->count("cooling_steps", "from the first temperature to the last",
                                     {.fallback = 100, .min = 1})),
         run_(setup, {.steps = 10000, .end = until::fixpoint}) {
+    edge_keys_.read(*keys_);
+    temperature_.tell(*keys_, "temperature");
     if (temperature_.last() > temperature_.first()) {
       keys_->refuse("temperature", "the last is above the first; swap them");
     }
   }
 
   network describe() override {
-    graph_ = read_graph(*file_);
+    graph_ = read_graph(*file_, edge_keys_);
     const auto real = [](std::size_t count) { return static_cast<double>(count); };
     keys_->source().blame([&] {
       require_memory(32 * real(colours_) *
@@ -75,7 +77,12 @@ public:
     findings found{{{"conflicts", std::int64_t{conflicts}},
                     {"vertices", static_cast<std::int64_t>(graph_.vertices)},
                     {"edges", static_cast<std::int64_t>(graph_.edges.size())}}};
-    std::ranges::move(run_.results(net), std::back_inserter(found.results));
+    if (conflicts > 0) {
+      found.shortfalls.push_back(
+          fmt::format("this is no proper colouring: {} of the {} join vertices of one colour",
+                      with_commas(conflicts), counted(graph_.edges.size(), "edge")));
+    }
+    run_.add_results(found, net);
     found.arrays.push_back({"colours", {chosen.size()}, chosen, true});
     auto& table = found.tables.emplace_back(named_table{"colours", {"vertex", "colour"}});
     for (std::size_t vertex = 0; vertex < chosen.size(); ++vertex) {
@@ -158,6 +165,7 @@ private:
 
   parameters* keys_;
   const setting* file_;
+  edge_keys edge_keys_{.reads_weights = false};
   std::size_t colours_;
   decay temperature_;
   std::size_t cooling_steps_;

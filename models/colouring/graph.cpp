@@ -1,26 +1,22 @@
 #include "colouring/graph.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
+#include <set>
 
 #include <ganglion/wording.hpp>
 
 #include "data/edge_list.hpp"
-#include "data/input_file.hpp"
 #include "data/text.hpp"
 
 namespace ganglion {
 
 namespace {
 
-std::vector<std::string_view> words_of(std::string_view line) {
-  std::vector<std::string_view> words;
-  for (line = trim(line); !line.empty(); line = trim(line.substr(words.back().size()))) {
-    words.push_back(line.substr(0, line.find_first_of(" \t")));
-  }
-  return words;
+bool is_loop(pattern::edge each) {
+  return each.source == each.target;
 }
 
 /// A DIMACS file has "p FORMAT VERTICES EDGES" as its first line that is no comment.
@@ -35,26 +31,50 @@ bool is_dimacs(std::string_view text) {
 
 class dimacs_reader {
 public:
-  dimacs_reader(std::string_view text, std::string name) : lines_(text), name_(std::move(name)) {}
+  dimacs_reader(const opened_source& file, const file_dialect& dialect)
+      : lines_(file.text), name_(file.name), dialect_(&dialect) {}
 
   graph read() {
     while (lines_.next()) {
       read_line(words_of(lines_.line()));
     }
-    // Some files count each edge once and list it twice, and some the other way round.
-    if (!promised_ ||
-        (result_.edges.size() < *promised_ && 2 * result_.edges.size() != *promised_)) {
-      refuse(promised_ ? fmt::format("the file ends after {} of {}; it may have been cut short",
-                                     result_.edges.size(), counted(*promised_, "edge"))
-                       : "the line 'p edge VERTICES EDGES' is missing");
+    if (!promised_) {
+      refuse("the line 'p edge VERTICES EDGES' is missing");
+    }
+    if (result_.edges.size() < *promised_) {
+      explain_missing_edges();
     }
     return std::move(result_);
   }
 
 private:
+  /// A count may be of both ways of each edge, with loops that were then left out. A file that is
+  /// cut short would give a colouring without conflicts of another graph.
+  void explain_missing_edges() {
+    const std::size_t listed = result_.edges.size();
+    std::set<pattern::edge> seen;
+    for (const pattern::edge each : result_.edges) {
+      seen.insert({std::min(each.source, each.target), std::max(each.source, each.target)});
+    }
+    const std::size_t loops = std::ranges::count_if(seen, is_loop);
+    const bool counts_both_ways = seen.size() == listed && *promised_ + loops >= 2 * listed &&
+                                  *promised_ <= 2 * listed + listed / 100;
+    const std::string shortage =
+        fmt::format("the file ends after {} of {}", listed, counted(*promised_, "edge"));
+    if (!counts_both_ways && dialect_->is_strict) {
+      refuse(fmt::format("{}; it may have been cut short. If it is whole, set strict = false {}",
+                         shortage, dialect_->keys_place));
+    }
+    result_.notes.push_back(
+        fmt::format("{}: {}{}", name_, shortage,
+                    counts_both_ways ? ", which were taken to count both ways of each" : ""));
+  }
+
   void read_line(const std::vector<std::string_view>& words) {
-    // "n" lines weigh vertices, which colouring has no use for.
-    if (words.empty() || words[0].front() == 'c' || words[0] == "n") {
+    // These lines weigh vertices, place them, and give a generator's parameters.
+    const bool is_remark =
+        !words.empty() && words[0].size() == 1 && words[0].find_first_of("ndvx") == 0;
+    if (words.empty() || words[0].front() == 'c' || is_remark) {
       return;
     }
     if (words[0] == "p" && words.size() == 4 && !promised_) {
@@ -90,48 +110,46 @@ private:
 
   line_reader lines_;
   std::string name_;
+  const file_dialect* dialect_;
   graph result_{.first_number = 1};
   std::optional<std::size_t> promised_;
 };
 
-graph read_listed(const setting& source) {
-  edge_ends ends{"vertices", units_max};
-  edge_list read = read_edge_list(source, ends, ends, edge_weights::ignored);
-  graph result{
-      .vertices = ends.used, .edges = std::move(read.edges), .notes = std::move(read.notes)};
+graph read_listed(edge_file file) {
+  edge_ends ends{"vertices"};
+  survey_edges(file, ends, ends);
+  std::vector<pattern::edge> edges = number_edges(file, ends, ends);
+  graph result{ends.used, std::move(edges), ends.names.all(), file.first_number,
+               std::move(file.notes)};
   std::vector<bool> is_reached(result.vertices);
   for (const pattern::edge each : result.edges) {
     is_reached[each.source] = is_reached[each.target] = true;
   }
-  if (const auto lone = std::count(is_reached.begin(), is_reached.end(), false); lone > 0) {
+  if (const auto lone = std::count(is_reached.begin(), is_reached.end(), false);
+      lone > 0 && file.sources.declared_count == 0) {
     result.notes.push_back(fmt::format(
         "an edge list numbers its vertices from 0, which leaves {} of them without an edge",
         with_commas(lone)));
   }
-  result.names.resize(ends.members_by_name.size());
-  for (const auto& [name, vertex] : ends.members_by_name) {
-    result.names[vertex] = name;
-  }
   return result;
 }
 
-graph read_as_written(const setting& source) {
-  if (source.is_text()) {
-    input_file file(source.as_file());
-    if (!file.start().starts_with("\x93NUMPY")) {
-      const std::string text = decode(file.read_rest(), "UTF-8", file.name());
-      if (is_dimacs(text) || source.as_text().ends_with(".col")) {
-        return dimacs_reader(text, file.name()).read();
-      }
+graph read_as_written(const setting& given, edge_keys keys) {
+  const table_source source = find_edge_source(given, keys);
+  opened_source file = open_source(source);
+  if (!file.rows && (is_dimacs(file.text) || file.name.ends_with(".col"))) {
+    if (keys.where != nullptr) {
+      keys.where->refuse("a DIMACS file has no columns to choose by");
     }
+    return dimacs_reader(file, source.dialect).read();
   }
-  return read_listed(source);
+  return read_listed(parse_edges(std::move(file), source.dialect, keys));
 }
 
 }  // namespace
 
-graph read_graph(const setting& source) {
-  graph result = read_as_written(source);
+graph read_graph(const setting& source, const edge_keys& keys) {
+  graph result = read_as_written(source, keys);
   auto& edges = result.edges;
   for (pattern::edge& each : edges) {
     each = {std::min(each.source, each.target), std::max(each.source, each.target)};
@@ -139,7 +157,6 @@ graph read_graph(const setting& source) {
   std::ranges::sort(edges);
   edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
 
-  const auto is_loop = [](pattern::edge each) { return each.source == each.target; };
   if (const auto loop = std::ranges::find_if(edges, is_loop); loop != edges.end()) {
     const std::string vertex = result.names.empty()
                                    ? std::to_string(loop->source + result.first_number)

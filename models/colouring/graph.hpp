@@ -2,6 +2,8 @@
 
 #include <ganglion/network.hpp>
 
+#include "data/edge_file.hpp"
+
 namespace ganglion {
 
 /// An undirected graph without loops.
@@ -14,6 +16,6 @@ struct graph {
 };
 
 /// Reads a DIMACS file or an edge list. It merges repeated edges, and drops loops with a note.
-graph read_graph(const setting& source);
+graph read_graph(const setting& source, const edge_keys& keys);
 
 }  // namespace ganglion

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -11,8 +11,9 @@ namespace {
 
 class array_table final : public table {
 public:
-  array_table(layout given, std::vector<float> values, std::vector<std::size_t> lines)
-      : values_(std::move(values)), lines_(std::move(lines)) {
+  array_table(layout given, std::vector<float> values, std::vector<std::size_t> lines,
+              exact_values exact)
+      : values_(std::move(values)), lines_(std::move(lines)), exact_(std::move(exact)) {
     mutable_shape() = std::move(given);
   }
 
@@ -42,11 +43,15 @@ public:
       if (std::isinf(numbers.emplace_back(at(row, column)))) {
         refuse_infinite(row, column);
       }
+      numbers.back() = static_cast<double>(exact_at(row, column).value_or(numbers.back()));
     }
     return numbers;
   }
 
   std::string text(std::size_t row, std::size_t column) const override {
+    if (const auto whole = exact_at(row, column)) {
+      return fmt::format("{:.0f}", *whole);
+    }
     return std::isnan(at(row, column)) ? "" : fmt::format("{}", at(row, column));
   }
 
@@ -55,7 +60,16 @@ public:
                           : fmt::format("{}:{}", shape().name, lines_[row]);
   }
 
+  void keep_rows(std::span<const std::size_t> /*rows*/) override {
+    refuse("it has no names for its columns, by which to choose rows; save it as CSV");
+  }
+
 private:
+  std::optional<long double> exact_at(std::size_t row, std::size_t column) const {
+    const auto found = exact_.find(row * shape().cols + column);
+    return found != exact_.end() ? std::optional(found->second) : std::nullopt;
+  }
+
   float at(std::size_t row, std::size_t column) const {
     return values_[row * shape().cols + column];
   }
@@ -67,13 +81,15 @@ private:
 
   std::vector<float> values_;
   std::vector<std::size_t> lines_;
+  exact_values exact_;
 };
 
 }  // namespace
 
 std::unique_ptr<table> make_array_table(table::layout shape, std::vector<float> values,
-                                        std::vector<std::size_t> lines) {
-  return std::make_unique<array_table>(std::move(shape), std::move(values), std::move(lines));
+                                        std::vector<std::size_t> lines, exact_values exact) {
+  return std::make_unique<array_table>(std::move(shape), std::move(values), std::move(lines),
+                                       std::move(exact));
 }
 
 }  // namespace ganglion

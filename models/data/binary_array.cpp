@@ -1,11 +1,13 @@
 #include "data/binary_array.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include <ganglion/memory.hpp>
 #include <ganglion/wording.hpp>
@@ -30,14 +32,25 @@ struct half {
   }
 };
 
-using converter = void (*)(const char* bytes, std::span<float> values);
+/// From here on, a float does not hold every whole number.
+constexpr float whole_numbers_end = 1U << 24U;
+
+/// Fills `values` from `first` on.
+using converter = void (*)(const char* bytes, std::span<float> values, std::size_t first,
+                           exact_values& exact);
 
 template <class Stored>
-void convert(const char* bytes, std::span<float> values) {
-  for (std::size_t index = 0; index < values.size(); ++index) {
+void convert(const char* bytes, std::span<float> values, std::size_t first, exact_values& exact) {
+  for (std::size_t index = first; index < values.size(); ++index) {
     Stored value;
-    std::memcpy(&value, bytes + index * sizeof(Stored), sizeof(Stored));
+    std::memcpy(&value, bytes + (index - first) * sizeof(Stored), sizeof(Stored));
     values[index] = static_cast<float>(value);
+    if constexpr (sizeof(Stored) >= 4 && !std::is_same_v<Stored, float>) {
+      if (std::fabs(values[index]) >= whole_numbers_end && std::fabs(values[index]) <= 0x1p64F &&
+          std::floor(static_cast<double>(value)) == static_cast<double>(value)) {
+        exact[index] = static_cast<long double>(value);
+      }
+    }
   }
 }
 
@@ -61,19 +74,24 @@ converter find_converter(char kind, std::size_t bytes) {
   }
 }
 
-std::vector<float> to_row_major(const std::vector<float>& values,
-                                const std::vector<std::size_t>& dimensions) {
+void to_row_major(std::vector<float>& values, exact_values& exact,
+                  const std::vector<std::size_t>& dimensions) {
+  const auto moved = [&](std::size_t from) {
+    std::size_t to = 0;
+    for (const std::size_t size : dimensions) {
+      to = to * size + from % size;
+      from /= size;
+    }
+    return to;
+  };
   std::vector<float> result(values.size());
   for (std::size_t from = 0; from < values.size(); ++from) {
-    std::size_t to = 0;
-    std::size_t rest = from;
-    for (const std::size_t size : dimensions) {
-      to = to * size + rest % size;
-      rest /= size;
-    }
-    result[to] = values[from];
+    result[moved(from)] = values[from];
   }
-  return result;
+  values = std::move(result);
+  for (const auto& [from, whole] : std::exchange(exact, {})) {
+    exact[moved(from)] = whole;
+  }
 }
 
 [[noreturn]] void refuse_truncated(const input_file& file, const array_header& header) {
@@ -83,7 +101,8 @@ std::vector<float> to_row_major(const std::vector<float>& values,
                   fmt::join(header.dimensions, " x ")));
 }
 
-std::vector<float> read_values(input_file& file, const array_header& header, std::size_t count) {
+std::vector<float> read_values(input_file& file, const array_header& header, std::size_t count,
+                               exact_values& exact) {
   constexpr std::size_t chunk_values = 65536;
   const converter to_floats = find_converter(header.kind, header.value_bytes);
   const bool must_swap = header.is_big_endian != (std::endian::native == std::endian::big);
@@ -101,7 +120,7 @@ std::vector<float> read_values(input_file& file, const array_header& header, std
       std::ranges::reverse(std::span(bytes).subspan(at, header.value_bytes));
     }
     values.resize(values.size() + wanted);
-    to_floats(bytes.data(), std::span(values).last(wanted));
+    to_floats(bytes.data(), values, values.size() - wanted, exact);
   }
   // Reading on also makes gzip check its sum.
   if (file.read(std::span(bytes).first(1)) > 0) {
@@ -129,15 +148,19 @@ std::unique_ptr<table> read_array(input_file& file, const array_header& header) 
   }
   require_memory(2 * count * sizeof(float), file.name(), "use fewer rows");
 
-  auto values = read_values(file, header, static_cast<std::size_t>(count));
+  exact_values exact;
+  auto values = read_values(file, header, static_cast<std::size_t>(count), exact);
+  if (!file.is_strict()) {
+    exact.clear();
+  }
   if (header.is_column_major) {
-    values = to_row_major(values, header.dimensions);
+    to_row_major(values, exact, header.dimensions);
   }
   table::layout shape{.name = file.name(),
                       .rows = header.dimensions.front(),
                       .cols = values.size() / header.dimensions.front(),
                       .row_shape = {header.dimensions.begin() + 1, header.dimensions.end()}};
-  return make_array_table(std::move(shape), std::move(values));
+  return make_array_table(std::move(shape), std::move(values), {}, std::move(exact));
 }
 
 }  // namespace ganglion

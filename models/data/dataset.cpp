@@ -1,6 +1,6 @@
 #include <ganglion/dataset.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -19,32 +19,9 @@ namespace {
 constexpr auto rows_type = "a file, rows such as [[0, 1], [1, 0]], or { random = [rows, columns] }";
 constexpr auto columns_type = "names or numbers of columns";
 
-std::optional<char> read_mark(parameters& keys, std::string_view name, std::string_view help,
-                              std::string_view marks) {
-  std::vector<std::string> choices;
-  std::string type;
-  for (const char mark : marks) {
-    choices.emplace_back(1, mark);
-    type +=
-        fmt::format("{}\"{}\"", type.empty() ? "" : ", ", mark == '\t' ? "\\t" : choices.back());
-  }
-  const setting* given = keys.optional(name, help, type);
-  return given != nullptr ? std::optional(marks[given->as_choice(choices)]) : std::nullopt;
-}
-
-text_dialect read_dialect(parameters& keys) {
-  text_dialect dialect{
-      keys.text("encoding", "of text files", "UTF-8"),
-      read_mark(keys, "separator", "between cells, if it is not found right", ",;\t |"),
-      read_mark(keys, "decimal", "the decimal mark, if it is not found right", ".,"),
-      read_mark(keys, "thousands", "the mark between thousands", ",.'")};
-  if (const setting* header = keys.optional("header", "whether there is one", "true or false")) {
-    dialect.header = header->as_flag();
-  }
-  dialect.skip = keys.count("skip", "lines to pass over at the top", {.fallback = 0, .min = 0});
-  if (dialect.decimal && dialect.decimal == dialect.thousands) {
-    keys.refuse("thousands", "it is the same as decimal; change one of them");
-  }
+file_dialect read_dialect(parameters& keys) {
+  file_dialect dialect{.use = table_use::rows, .keys_place = "in [data]"};
+  dialect.read(keys);
   return dialect;
 }
 
@@ -114,9 +91,16 @@ void fill_with_means(dataset& data, const parameters& keys) {
 std::vector<std::string> name_inputs(const table& file, const column_roles& roles) {
   const auto& names = file.shape().column_names;
   std::vector<std::string> result;
-  for (const std::size_t column : roles.inputs) {
-    result.push_back(names.empty() || names[column].empty() ? file.column_label(column)
-                                                            : names[column]);
+  for (std::size_t index = 0; index < roles.inputs.size(); ++index) {
+    const std::size_t column = roles.inputs[index];
+    const std::string name =
+        names.empty() || names[column].empty() ? file.column_label(column) : names[column];
+    if (roles.categories[index].empty()) {
+      result.push_back(name);
+    }
+    for (const std::string& category : roles.categories[index]) {
+      result.push_back(fmt::format("{}: {}", name, category));
+    }
   }
   return result;
 }
@@ -151,6 +135,7 @@ std::optional<std::array<std::size_t, 3>> find_picture(const setting* given,
 struct data_source::options {
   parameters* keys;
   std::uint64_t seed;
+  default_scale usual_scale;
   const setting* train = keys->required("train", "the rows to learn", rows_type);
   const setting* test = keys->optional("test", "the rows to score on", rows_type, "train");
   float holdout = keys->real("holdout", "without test: the share of train that is kept for scoring",
@@ -158,7 +143,11 @@ struct data_source::options {
   column_keys columns{
       keys->optional("label", "the class or target; a list for several targets", columns_type),
       keys->optional("columns", "the inputs", columns_type, "all the others"),
-      keys->optional("ignore", "columns that are no inputs", columns_type)};
+      keys->optional("ignore", "columns that are no inputs", columns_type),
+      keys->optional("categories", "columns that give an input for each of their values",
+                     columns_type, "those of words that recur")};
+  const setting* label_kind = keys->optional("label_kind", "what labels that are numbers stand for",
+                                             R"("classes", "amounts")", "by their values");
   const setting* train_labels =
       keys->optional("train_labels", "labels kept apart", "a file or a list");
   const setting* test_labels =
@@ -167,10 +156,10 @@ struct data_source::options {
       keys->optional("label_names", "what to call the labels 0, 1, 2 and so on", "a list of names");
   missing_policy missing = keys->choice<missing_policy>(
       "missing", "what to do about missing values", {"error", "drop", "mean"});
-  scaling scale{*keys};
+  scaling scale{*keys, usual_scale};
   const setting* image = keys->optional("image", "the shape of a row that is a picture",
                                         "[height, width] or [height, width, 3]");
-  text_dialect dialect = read_dialect(*keys);
+  file_dialect dialect = read_dialect(*keys);
 
   void refuse_conflicts() const {
     if (columns.label != nullptr && (train_labels != nullptr || test_labels != nullptr)) {
@@ -186,32 +175,50 @@ struct data_source::options {
   }
 
   std::unique_ptr<table> open(const setting& rows) const {
-    return rows.is_table() ? draw_random_rows(rows, randomness(seed, rows.name()))
-                           : read_table(rows, dialect);
+    return rows.is_table() && rows.find("random") != nullptr
+               ? draw_random_rows(rows, randomness(seed, rows.name()))
+               : read_table(find_source(rows, dialect));
+  }
+
+  void choose_label_kind(dataset& data) const {
+    if (label_kind == nullptr) {
+      judge_labels(data, label_names != nullptr);
+    } else {
+      data.has_amounts = label_kind->as_choice({"classes", "amounts"}) == 1;
+    }
+    if (data.has_amounts && data.train.targets.cols == 0) {
+      keys->refuse("label_kind", "this needs labels that are all numbers");
+    }
+    if (data.train.targets.cols > 0) {
+      keys->assume("label_kind", data.has_amounts ? "amounts" : "classes");
+    }
   }
 
   /// Reads rows that are laid out like those of `first`, or that hold just the cue.
-  portion read_like(table& file, const table::layout& first, column_roles roles,
-                    const setting* label_file, dataset& data) const {
+  portion read_like(table& file, const table::layout& first, column_roles roles, bool reads_labels,
+                    dataset& data) const {
     const input_span cue = data.recipe.cue;
+    const column_roles cue_roles = roles.part(cue.first, cue.end);
     const std::size_t width = roles.inputs.size();
     const std::size_t given = file.data_columns().size();
-    const std::size_t cue_width = cue.end - cue.first;
-    data.test_is_cue = given == cue_width && cue_width < width;
+    const std::size_t cue_width = cue_roles.inputs.size();
+    const std::size_t inputs = roles.input_columns().size();
+    data.test_is_cue = given == cue_width && cue_width < width &&
+                       cue_roles.input_columns().size() == cue.end - cue.first;
     if (given < width && !data.test_is_cue && cue_width < width) {
       file.refuse(
           fmt::format("its rows have {}, but the model takes a whole row of {} or a cue of {}; "
                       "correct the rows, or the sizes in [model]",
                       counted(given, "column"), width, cue_width));
     }
-    if (data.test_is_cue) {
-      const auto columns = std::span(roles.inputs).first(cue.end).subspan(cue.first);
-      roles = {{columns.begin(), columns.end()}};
+    roles = match_columns(file, first, data.test_is_cue ? cue_roles : roles, data.notes);
+    if (!reads_labels) {
+      roles.labels.clear();
     }
-    portion read = read_portion(file, match_columns(file, first, roles),
-                                {label_file, dialect, missing}, data.notes);
+    portion read = read_portion(
+        file, roles, {reads_labels ? test_labels : nullptr, dialect, missing}, data.notes);
     if (data.test_is_cue) {
-      read.inputs = widen(read.inputs, cue.first, width);
+      read.inputs = widen(read.inputs, cue.first, inputs);
     }
     return read;
   }
@@ -219,7 +226,7 @@ struct data_source::options {
   portion read_test(const table::layout& first, const column_roles& roles, const portion& trained,
                     dataset& data) const {
     const auto file = open(*test);
-    portion read = read_like(*file, first, roles, test_labels, data);
+    portion read = read_like(*file, first, roles, true, data);
     const std::size_t targets = std::max<std::size_t>(trained.labels.number_cols, 1);
     if (read.labels.texts.empty() && !trained.labels.texts.empty()) {
       data.notes.push_back(file->shape().name + " has no labels, so they are not scored");
@@ -231,8 +238,8 @@ struct data_source::options {
   }
 };
 
-data_source::data_source(parameters& keys, std::uint64_t seed)
-    : options_(std::make_unique<options>(options{&keys, seed})) {}
+data_source::data_source(parameters& keys, std::uint64_t seed, default_scale usual)
+    : options_(std::make_unique<options>(options{&keys, seed, usual})) {}
 data_source::data_source(data_source&&) noexcept = default;
 data_source& data_source::operator=(data_source&&) noexcept = default;
 data_source::~data_source() = default;
@@ -242,28 +249,31 @@ dataset data_source::load(const cue_finder& find_cue) const {
   given.refuse_conflicts();
   dataset data;
   auto file = given.open(*given.train);
-  const column_roles roles = choose_columns(*file, given.columns);
+  const column_roles roles = choose_columns(*file, given.columns, data.notes);
   const table::layout first = file->shape();
   data.input_names = name_inputs(*file, roles);
-  data.picture = find_picture(given.image, first.row_shape, roles.inputs.size());
+  data.picture = find_picture(given.image, first.row_shape, data.input_names.size());
   portion train =
       read_portion(*file, roles, {given.train_labels, given.dialect, given.missing}, data.notes);
   file.reset();
 
   const row_cue cue = find_cue ? find_cue(train.inputs.cols) : row_cue{{0, train.inputs.cols}};
-  data.recipe = {first.cols,   first.target_cols, first.column_names,
-                 roles.inputs, roles.labels,      cue.columns};
+  data.recipe = {first.cols,   first.target_cols, first.column_names, roles.inputs,
+                 roles.labels, roles.categories,  cue.columns};
   portion test;
   if (given.test != nullptr) {
     test = given.read_test(first, roles, train, data);
+    data.scored_on = scored_rows::test;
   } else if (given.holdout > 0) {
     test = hold_out(train, given.holdout, given.seed, *given.keys);
+    data.scored_on = scored_rows::holdout;
   }
   data.train.inputs = std::move(train.inputs);
   if (test.inputs.rows > 0) {
     data.separate_test = examples{std::move(test.inputs)};
   }
   number_labels(data, train.labels, test.labels);
+  given.choose_label_kind(data);
   if (given.label_names != nullptr) {
     rename_classes(data, *given.label_names);
   }
@@ -287,9 +297,9 @@ void data_source::load_new_rows(dataset& data) const {
                             .cols = recipe.file_columns,
                             .column_names = recipe.column_names,
                             .target_cols = recipe.file_targets};
-  portion read =
-      given.read_like(*given.open(*given.test), first, {recipe.input_columns}, nullptr, data);
-  data.train.inputs = {0, recipe.input_columns.size()};
+  const column_roles roles{recipe.input_columns, recipe.label_columns, recipe.categories};
+  portion read = given.read_like(*given.open(*given.test), first, roles, false, data);
+  data.train.inputs = {0, read.inputs.cols};
   data.separate_test = examples{std::move(read.inputs)};
   data.test_positions = std::move(read.positions);
   if (fills) {
@@ -305,7 +315,7 @@ std::optional<std::array<std::size_t, 3>> square_picture(std::size_t values) {
 }
 
 matrix read_matrix(const setting& source) {
-  const auto file = read_table(source);
+  const auto file = read_table(find_source(source, {}));
   const auto columns = file->data_columns();
   return {file->shape().rows, columns.size(), take_complete_numbers(*file, columns)};
 }

@@ -1,7 +1,8 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include <ganglion/wording.hpp>
 
@@ -15,17 +16,14 @@ namespace {
 
 class delimited_table final : public table {
 public:
-  delimited_table(const std::string& name, std::string_view text, const text_dialect& dialect)
-      : dialect_(dialect), cells_(split_records(text, dialect)) {
-    outline found = find_outline(cells_, name, dialect);
-    rows_ = std::move(found.rows);
-    mutable_shape() = {.name = name,
-                       .rows = rows_.size(),
-                       .cols = found.width,
-                       .column_names = std::move(found.names),
-                       .idle_columns = std::move(found.idle_columns),
-                       .notes = std::move(found.notes)};
+  delimited_table(layout given, records cells, std::vector<std::size_t> rows, file_dialect dialect)
+      : dialect_(std::move(dialect)), cells_(std::move(cells)), rows_(std::move(rows)) {
+    given.rows = rows_.size();
+    given.is_exact = dialect_.is_strict;
+    mutable_shape() = std::move(given);
   }
+
+  void keep_rows(std::span<const std::size_t> rows) override { keep_among(rows_, rows); }
 
   std::vector<float> take_numbers(std::span<const std::size_t> columns) override {
     const number_style style = find_style(columns);
@@ -109,15 +107,17 @@ private:
     if (doubtful && !find_use(mark, data_columns()).is_surely_decimal) {
       refuse(doubtful->row, doubtful->column,
              fmt::format("in {} the '{}' could mark decimals or thousands; set decimal = \"{}\" or "
-                         "thousands = \"{}\" in [data]",
-                         excerpt(cell(doubtful->row, doubtful->column)), mark, mark, mark));
+                         "thousands = \"{}\" {}",
+                         excerpt(cell(doubtful->row, doubtful->column)), mark, mark, mark,
+                         dialect_.keys_place));
     }
     return {mark};
   }
 
   double number_at(std::size_t row, std::size_t column, const number_style& style) const {
     const auto text = cell(row, column);
-    const auto number = parse_number(text, style);
+    auto number = parse_number(text, style);
+    number = number ? number : parse_truth(text);
     if (number && std::isinf(static_cast<float>(*number))) {
       refuse(row, column,
              excerpt(text) + " is infinite, or too large for a 32-bit float; mend or remove it");
@@ -134,30 +134,51 @@ private:
     if (looks_numeric(text)) {
       refuse(row, column,
              fmt::format("{} is no number where '{}' marks decimals; mend it, or set decimal and "
-                         "thousands in [data]",
-                         excerpt(text), style.decimal));
+                         "thousands {}",
+                         excerpt(text), style.decimal, dialect_.keys_place));
     }
     const bool is_alone = std::ranges::any_of(
         rows_, [&](std::size_t record) { return looks_numeric(cells_.cell(record, column)); });
-    std::string remedy = "name the column as the label in [data], or add it to ignore";
+    const bool is_data = dialect_.use == table_use::rows;
+    std::string remedy = "mend it";
     if (rows_.size() == 1 && !cells_.has_number(rows_.front())) {
       remedy = "the file has no rows below this line";
-    } else if (is_alone) {
-      remedy = row == 0 ? "mend it, or set header = true or skip in [data]" : "mend it";
+    } else if (row == 0 && (is_alone || !is_data)) {
+      remedy += ", or set header = true or skip " + dialect_.keys_place;
+    } else if (is_data) {
+      remedy =
+          is_alone
+              ? "mend it, or list the column under categories in [data]"
+              : "name the column as the label in [data], or list it under ignore or categories";
     }
     refuse(row, column, fmt::format("{} is not a number; {}", excerpt(text), remedy));
   }
 
-  text_dialect dialect_;
+  file_dialect dialect_;
   records cells_;
   std::vector<std::size_t> rows_;
 };
 
 }  // namespace
 
-std::unique_ptr<table> read_delimited(const std::string& name, std::string_view text,
-                                      const text_dialect& dialect) {
-  return std::make_unique<delimited_table>(name, text, dialect);
+std::unique_ptr<table> make_text_table(table::layout shape, records cells,
+                                       const file_dialect& dialect) {
+  std::vector<std::size_t> rows(cells.count());
+  std::iota(rows.begin(), rows.end(), 0);
+  return std::make_unique<delimited_table>(std::move(shape), std::move(cells), std::move(rows),
+                                           dialect);
+}
+
+std::unique_ptr<table> read_delimited(const std::string& name, records cells,
+                                      const file_dialect& dialect) {
+  outline found = find_outline(cells, name, dialect);
+  table::layout shape{.name = name,
+                      .cols = found.width,
+                      .column_names = std::move(found.names),
+                      .idle_columns = std::move(found.idle_columns),
+                      .notes = std::move(found.notes)};
+  return std::make_unique<delimited_table>(std::move(shape), std::move(cells),
+                                           std::move(found.rows), dialect);
 }
 
 }  // namespace ganglion

@@ -1,116 +1,100 @@
 #include "data/edge_list.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <ganglion/wording.hpp>
 
-#include "data/table.hpp"
+#include "data/numbers.hpp"
 #include "data/text.hpp"
 
 namespace ganglion {
-
 namespace {
 
-bool is_source(const std::string& name) {
-  return name_key(name) == "source" || name_key(name) == "from";
-}
-bool is_target(const std::string& name) {
-  return name_key(name) == "target" || name_key(name) == "to";
-}
-bool is_weight(const std::string& name) {
-  return name_key(name) == "weight";
+bool is_count(double number) {
+  return number >= 0 && number == std::floor(number);
 }
 
-/// The first row with two filled cells. In a table of words alone, titles may stand above it.
-std::size_t find_top_row(const table& file) {
-  for (std::size_t row = 0; row < file.shape().rows; ++row) {
-    std::size_t filled = 0;
-    for (std::size_t column = 0; column < file.shape().cols; ++column) {
-      filled += file.text(row, column).empty() ? 0 : 1;
-    }
-    if (filled >= 2) {
-      return row;
-    }
-  }
-  return 0;
-}
-
-/// Between names alone, the top row is a header if neither of its names occurs again.
-bool is_header(const table& file, std::size_t top, std::size_t source, std::size_t target) {
-  if (!file.shape().column_names.empty() || file.shape().rows < top + 2) {
+bool leaves_most_unused(const std::vector<double>& numbers) {
+  if (numbers.empty() || !std::ranges::all_of(numbers, is_count)) {
     return false;
   }
-  const std::array first{file.text(top, source), file.text(top, target)};
-  if (first[0].empty() || first[1].empty()) {
-    return false;
+  const double range = std::ranges::max(numbers) + 1;
+  if (range > 2 * static_cast<double>(numbers.size())) {
+    return true;
   }
-  for (std::size_t row = top + 1; row < file.shape().rows; ++row) {
-    for (const auto& name : {file.text(row, source), file.text(row, target)}) {
-      if (name == first[0] || name == first[1]) {
-        return false;
-      }
-    }
+  std::vector<bool> is_used(static_cast<std::size_t>(range));
+  for (const double number : numbers) {
+    is_used[static_cast<std::size_t>(number)] = true;
   }
-  return true;
-}
-
-/// Those of the source, the target and perhaps the weight.
-std::vector<std::size_t> find_columns(const table& file, const std::vector<std::string>& header) {
-  const auto named = [&](auto test) {
-    return static_cast<std::size_t>(std::ranges::find_if(header, test) - header.begin());
-  };
-  std::vector<std::size_t> rest = file.data_columns();
-  std::vector columns{named(is_source), named(is_target)};
-  if (std::max(columns[0], columns[1]) == header.size()) {
-    return rest;
-  }
-  std::erase_if(rest, [&](std::size_t column) { return std::ranges::count(columns, column) > 0; });
-  if (const std::size_t weight = named(is_weight); weight < header.size()) {
-    columns.push_back(weight);
-  } else if (!rest.empty()) {
-    columns.push_back(rest.front());
-  }
-  return columns;
-}
-
-/// The header, or else the top row: in a table of words alone, that may be one.
-std::vector<std::string> find_header(const table& file, std::size_t top) {
-  std::vector<std::string> names = file.shape().column_names;
-  for (std::size_t column = names.size(); column < file.shape().cols; ++column) {
-    names.push_back(file.text(top, column));
-  }
-  return names;
+  return 2 * static_cast<double>(std::count(is_used.begin(), is_used.end(), true)) < range;
 }
 
 class end_reader {
 public:
-  end_reader(const table& file, std::size_t column, edge_ends& ends)
-      : file_(&file), column_(column), ends_(&ends), numbers_(file.try_numbers(column)) {}
-
-  bool has_names() const { return !numbers_; }
-  void read_as_names() { numbers_.reset(); }
+  end_reader(edge_file& file, edge_side& side, edge_ends& ends)
+      : file_(&file), side_(&side), ends_(&ends) {
+    if (!ends.numbers_are_names) {
+      ends.numbers_are_names = leaves_most_unused(std::exchange(ends.surveyed, {}));
+      if (*ends.numbers_are_names) {
+        file.notes.push_back(
+            fmt::format("{}: the numbers of {} leave most of their range unused, and were taken "
+                        "for names; names = false, or a "
+                        "layer's size, keeps them numbers",
+                        file.name, excerpt(ends.layer)));
+      }
+    }
+    are_names_ = !side.numbers || (side.may_be_names && *ends.numbers_are_names);
+    for (const std::string& name : side.declared_names) {
+      reach(ends.names.number_of(name));
+    }
+    if (!are_names_ && side.declared_count > 0) {
+      reach(side.declared_count - 1);
+    }
+  }
 
   std::uint32_t member(std::size_t row) const {
-    const auto size = static_cast<double>(ends_->size);
-    if (numbers_) {
-      const double number = (*numbers_)[row];
-      if (!(number >= 0 && number < size) || number != std::floor(number)) {
-        file_->refuse(
-            row, column_,
-            fmt::format("{} is no unit of layer {}, which has units 0 to {}",
-                        excerpt(file_->text(row, column_)), excerpt(ends_->layer), size - 1));
-      }
-      return static_cast<std::uint32_t>(number);
+    const std::uint32_t found = are_names_ ? by_name(row) : by_number(row);
+    ends_->used = std::max<std::size_t>(ends_->used, found + 1);
+    return found;
+  }
+
+private:
+  /// For a unit that the file declares, whether or not it has an edge.
+  void reach(std::size_t member) const {
+    if (member >= ends_->size) {
+      throw input_error(fmt::format("{}: it is for {}, but layer {} has {}", file_->name,
+                                    counted(std::max(member + 1, side_->declared_count), "unit"),
+                                    excerpt(ends_->layer), with_commas(ends_->size)));
     }
-    const std::string name = composed(file_->text(row, column_));
-    auto& known = ends_->members_by_name;
-    const auto member = known.emplace(name, known.size()).first->second;
+    ends_->used = std::max(ends_->used, member + 1);
+  }
+
+  std::uint32_t by_number(std::size_t row) const {
+    const double number = (*side_->numbers)[row];
+    if (!is_count(number) || number >= static_cast<double>(ends_->size)) {
+      const std::string text = file_->rows->text(row, side_->column);
+      file_->rows->refuse(
+          row, side_->column,
+          fmt::format("{} is no unit of layer {}, which has units 0 to {}; {}", excerpt(text),
+                      excerpt(ends_->layer), ends_->size - 1,
+                      is_missing(text) ? "fill it in" : "if it is a name, set names = true"));
+    }
+    return static_cast<std::uint32_t>(number);
+  }
+
+  std::uint32_t by_name(std::size_t row) const {
+    std::string name = composed(file_->rows->text(row, side_->column));
+    if (side_->numbers && !parse_count(name) && (*side_->numbers)[row] < 0x1p53) {
+      name = fmt::format("{:.0f}", (*side_->numbers)[row]);  // 1001.0 and 1.001e3 are 1001.
+    }
+    const std::uint32_t member = ends_->names.number_of(name);
     if (name.empty() || member >= ends_->size) {
-      file_->refuse(
-          row, column_,
+      file_->rows->refuse(
+          row, side_->column,
           name.empty()
               ? "the name is missing; fill it in"
               : fmt::format("{} is one name too many for the {} of layer {}; raise its size",
@@ -119,49 +103,59 @@ public:
     return member;
   }
 
-private:
-  const table* file_;
-  std::size_t column_;
+  edge_file* file_;
+  const edge_side* side_;
   edge_ends* ends_;
-  std::optional<std::vector<double>> numbers_;
+  bool are_names_;
 };
+
+/// Of the names that this file has added to, from the `known` that there were.
+void note_odd_names(edge_file& file, const edge_ends& ends, std::size_t known) {
+  const std::vector<std::string>& names = ends.names.all();
+  if (names.size() == known || *ends.numbers_are_names) {
+    return;
+  }
+  if (const auto twins = find_lookalikes(names)) {
+    file.notes.push_back(fmt::format("{}: {} count as different units", file.name, *twins));
+  }
+  const auto word = std::ranges::find_if_not(names, looks_numeric);
+  if (word != names.end() && 2 * std::ranges::count_if(names, looks_numeric) > std::ssize(names)) {
+    file.notes.push_back(fmt::format("{}: {} is no number, so all the ends were taken for names",
+                                     file.name, excerpt(*word)));
+  }
+}
 
 }  // namespace
 
-edge_list read_edge_list(const setting& file, edge_ends& sources, edge_ends& targets,
-                         edge_weights third_column) {
-  const auto rows = read_table(file);
-  const std::size_t top = find_top_row(*rows);
-  const auto columns = find_columns(*rows, find_header(*rows, top));
-  if (columns.size() < 2) {
-    rows->refuse("each row needs a source and a target");
+void survey_edges(edge_file& file, edge_ends& sources, edge_ends& targets) {
+  if (&sources == &targets && (!file.sources.numbers || !file.targets.numbers)) {
+    file.sources.numbers = file.targets.numbers = std::nullopt;
   }
-  end_reader source(*rows, columns[0], sources);
-  end_reader target(*rows, columns[1], targets);
-  if (&sources == &targets && (source.has_names() || target.has_names())) {
-    source.read_as_names();
-    target.read_as_names();
+  for (const auto& [side, ends] :
+       {std::pair(&file.sources, &sources), std::pair(&file.targets, &targets)}) {
+    if (ends->size != units_max || (side->numbers && !side->may_be_names)) {
+      ends->numbers_are_names = false;
+    } else if (side->numbers) {
+      ends->surveyed.insert(ends->surveyed.end(), side->numbers->begin(), side->numbers->end());
+    }
   }
-  const bool is_all_text = columns.size() == 2 || !rows->try_numbers(columns[2]);
-  const bool has_header = is_all_text && source.has_names() && target.has_names() &&
-                          is_header(*rows, top, columns[0], columns[1]);
-  edge_list result{.notes = rows->shape().notes};
-  if (has_header && !is_source(rows->text(top, columns[0]))) {
-    result.notes.push_back(fmt::format(
-        "{}: taken for a header, since {} and {} occur nowhere else; if it is an edge, put "
-        "\"source\" and \"target\" above it",
-        rows->place(top), excerpt(rows->text(top, columns[0])),
-        excerpt(rows->text(top, columns[1]))));
+}
+
+std::vector<pattern::edge> number_edges(edge_file& file, edge_ends& sources, edge_ends& targets) {
+  const std::size_t known_sources = sources.names.all().size();
+  const std::size_t known_targets = targets.names.all().size();
+  const end_reader source(file, file.sources, sources);
+  const end_reader target(file, file.targets, targets);
+  std::vector<pattern::edge> edges;
+  edges.reserve(file.count);
+  for (std::size_t row = 0; row < file.count; ++row) {
+    edges.push_back({source.member(row), target.member(row)});
   }
-  for (std::size_t row = has_header ? top + 1 : 0; row < rows->shape().rows; ++row) {
-    result.edges.push_back({source.member(row), target.member(row)});
-    sources.used = std::max<std::size_t>(sources.used, result.edges.back().source + 1);
-    targets.used = std::max<std::size_t>(targets.used, result.edges.back().target + 1);
+  note_odd_names(file, sources, known_sources);
+  if (&sources != &targets) {
+    note_odd_names(file, targets, known_targets);
   }
-  if (columns.size() > 2 && third_column == edge_weights::read) {
-    result.weights = take_complete_numbers(*rows, std::span(columns).subspan(2, 1));
-  }
-  return result;
+  return edges;
 }
 
 }  // namespace ganglion

@@ -1,30 +1,30 @@
 #pragma once
 
-#include <map>
+// Gives the ends of edges their members of a layer.
 
 #include <ganglion/network.hpp>
+
+#include "data/edge_file.hpp"
+#include "data/name_table.hpp"
 
 namespace ganglion {
 
 /// The units at one end of edges: a layer, and the names that edge files have given its members.
 struct edge_ends {
   std::string layer;
-  std::size_t size = 0;
-  std::map<std::string, std::uint32_t> members_by_name;  ///< Numbered as they first appear.
-  std::size_t used = 0;  ///< One more than the highest member that an edge has reached.
+  std::size_t size = units_max;  ///< The most, if it has no size of its own.
+  name_table names;              ///< Numbered as they first appear.
+  std::size_t used = 0;          ///< One more than the highest member that a file has reached.
+
+  /// All files' numbers, until it is known whether they are names.
+  std::vector<double> surveyed;
+  std::optional<bool> numbers_are_names;
 };
 
-struct edge_list {
-  std::vector<pattern::edge> edges;
-  std::vector<float> weights;  ///< Empty if the file has none.
-  std::vector<std::string> notes;
-};
+/// Comes first, for every file of a net: one file alone may use few of a layer's numbers.
+void survey_edges(edge_file& file, edge_ends& sources, edge_ends& targets);
 
-enum class edge_weights { read, ignored };
-
-/// Reads rows of source, target and perhaps weight, in that order unless a header names them so.
-/// Ends are all numbers from 0, or all names. `sources` and `targets` may be one object.
-edge_list read_edge_list(const setting& file, edge_ends& sources, edge_ends& targets,
-                         edge_weights third_column = edge_weights::read);
+/// `sources` and `targets` may be one object. It adds to the file's notes.
+std::vector<pattern::edge> number_edges(edge_file& file, edge_ends& sources, edge_ends& targets);
 
 }  // namespace ganglion

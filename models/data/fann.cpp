@@ -1,7 +1,7 @@
 // FANN: a line with the numbers of rows, inputs and outputs; then each row's inputs and outputs,
-// usually on a line each.
+// usually on a line each, and perhaps wrapped.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
@@ -20,10 +20,7 @@ namespace {
 std::vector<std::string_view> next_words(line_reader& lines) {
   std::vector<std::string_view> words;
   while (words.empty() && lines.next()) {
-    for (auto rest = trim(lines.line()); !rest.empty();) {
-      words.push_back(rest.substr(0, rest.find_first_of(" \t")));
-      rest = trim(rest.substr(words.back().size()));
-    }
+    words = words_of(lines.line());
   }
   return words;
 }
@@ -64,13 +61,37 @@ bool body_agrees(const fann_header& header, line_reader lines) {
   return header.width() == 3 && words == header.rows * header.width();
 }
 
+/// Whether the count of values is right, and each row's inputs and outputs end with a line.
+bool is_wrapped(const fann_header& header, line_reader lines) {
+  std::size_t words = 0;
+  std::size_t row_ends = 0;
+  for (auto more = next_words(lines); !more.empty(); more = next_words(lines)) {
+    words += more.size();
+    row_ends += words % header.width() == 0 ? 1 : 0;
+  }
+  return words == header.rows * header.width() && row_ends == header.rows;
+}
+
 }  // namespace
 
-std::unique_ptr<table> try_read_fann(const std::string& name, std::string_view text) {
+std::unique_ptr<table> try_read_fann(const std::string& name, std::string_view text,
+                                     const file_dialect& dialect) {
   line_reader lines(text);
   const auto header = read_header(lines);
-  if (!header || !body_agrees(*header, lines)) {
+  const bool is_said = dialect.format == file_format::fann;
+  if (!header && is_said) {
+    throw input_error(name + ": a FANN file starts with its numbers of rows, inputs and outputs");
+  }
+  const bool may_wrap = is_said || (header && dialect.is_strict && is_wrapped(*header, lines));
+  if (!header || (!may_wrap && !body_agrees(*header, lines))) {
     return nullptr;
+  }
+  std::vector<std::string> notes;
+  if (line_reader body = lines;
+      !is_said && next_words(body).size() == 3 && next_words(body).size() == 3) {
+    notes.push_back(fmt::format(
+        R"({}: read as a FANN file; if it is a plain table, set format = "delimited" {})", name,
+        dialect.keys_place));
   }
   const auto refuse = [&](std::string_view why) {
     throw input_error(fmt::format("{}:{}: {}", name, lines.number(), why));
@@ -79,11 +100,9 @@ std::unique_ptr<table> try_read_fann(const std::string& name, std::string_view t
   std::vector<std::size_t> row_lines;
   for (auto words = next_words(lines); !words.empty(); words = next_words(lines)) {
     const std::size_t column = values.size() % header->width();
-    if (column == 0) {
-      row_lines.push_back(lines.number());
-    }
+    row_lines.resize((values.size() + words.size() - 1) / header->width() + 1, lines.number());
     if (const std::size_t end = column + words.size();
-        end != header->inputs && end != header->width()) {
+        !may_wrap && end != header->inputs && end != header->width()) {
       refuse(fmt::format("this line has {}, but the FANN header says {} and then {}",
                          counted(words.size(), "value"), counted(header->inputs, "input"),
                          counted(header->outputs, "output")));
@@ -99,14 +118,17 @@ std::unique_ptr<table> try_read_fann(const std::string& name, std::string_view t
   if (values.size() != header->rows * header->width()) {
     refuse(
         fmt::format("the FANN header promises {}, but the file {} {}; mend its first line, or "
-                    "set header = false in [data] if it is a plain table",
+                    "if it is a plain table, set format = \"delimited\" {}",
                     counted(header->rows, "row"),
                     values.size() < header->rows * header->width() ? "is truncated after" : "has",
-                    values.size() / header->width()));
+                    values.size() / header->width(), dialect.keys_place));
   }
-  return make_array_table(
-      {.name = name, .rows = header->rows, .cols = header->width(), .target_cols = header->outputs},
-      std::move(values), std::move(row_lines));
+  return make_array_table({.name = name,
+                           .rows = header->rows,
+                           .cols = header->width(),
+                           .target_cols = header->outputs,
+                           .notes = std::move(notes)},
+                          std::move(values), std::move(row_lines));
 }
 
 }  // namespace ganglion

@@ -1,6 +1,6 @@
 #include "data/labels.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -15,7 +15,7 @@
 namespace ganglion {
 
 raw_labels raw_labels::select(std::span<const std::size_t> rows) const {
-  raw_labels chosen{.number_cols = number_cols, .stray = stray};
+  raw_labels chosen{.number_cols = number_cols, .stray = stray, .is_exact = is_exact};
   for (const std::size_t row : texts.empty() ? rows.first(0) : rows) {
     chosen.texts.push_back(texts[row]);
     std::ranges::copy(std::span(numbers).subspan(row * number_cols, number_cols),
@@ -25,12 +25,6 @@ raw_labels raw_labels::select(std::span<const std::size_t> rows) const {
 }
 
 namespace {
-
-/// Among words, "NA", "none" and "-" may well be classes.
-bool is_missing_word(const std::string& text) {
-  constexpr std::array<std::string_view, 5> classes{"NA", "Na", "None", "none", "-"};
-  return is_missing(text) && std::ranges::count(classes, text) == 0;
-}
 
 /// Names the first word in a column that is otherwise mostly measurements.
 std::string find_stray(const table& file, std::size_t column, std::size_t first_row) {
@@ -62,6 +56,7 @@ raw_labels read_one_column(const table& file, std::size_t column, std::size_t fi
   } else {
     labels.stray = find_stray(file, column, first_row);
   }
+  labels.is_exact = file.shape().is_exact;
   for (std::size_t row = first_row; row < file.shape().rows; ++row) {
     const std::string text = file.text(row, column);
     const bool is_absent = labels.number_cols > 0 ? is_missing(text) : is_missing_word(text);
@@ -70,10 +65,22 @@ raw_labels read_one_column(const table& file, std::size_t column, std::size_t fi
   return labels;
 }
 
+std::optional<std::vector<double>> try_truths(const table& file, std::size_t column) {
+  std::vector<double> numbers;
+  for (std::size_t row = 0; row < file.shape().rows; ++row) {
+    const std::string text = file.text(row, column);
+    if (std::isnan(numbers.emplace_back(parse_truth(text).value_or(NAN))) && !is_missing(text)) {
+      return std::nullopt;
+    }
+  }
+  return numbers;
+}
+
 raw_labels read_targets(const table& file, std::span<const std::size_t> columns) {
   raw_labels labels{{}, columns.size(), std::vector<double>(file.shape().rows * columns.size())};
   for (std::size_t index = 0; index < columns.size(); ++index) {
-    const auto numbers = file.try_numbers(columns[index]);
+    auto numbers = file.try_numbers(columns[index]);
+    numbers = numbers ? std::move(numbers) : try_truths(file, columns[index]);
     if (!numbers) {
       file.refuse(file.column_label(columns[index]) +
                   " holds text, but several labels for a row must all be numbers");
@@ -105,18 +112,13 @@ class_key key_of(const raw_labels& labels, std::size_t row, bool by_number) {
   const auto values =
       std::span(labels.numbers).subspan(row * labels.number_cols, labels.number_cols);
   const auto largest = std::ranges::max_element(values);
-  return {values.size() == 1 ? *largest : static_cast<double>(largest - values.begin()), ""};
-}
-
-void note_lookalikes(dataset& data) {
-  std::map<std::string, const std::string*> seen;
-  for (const std::string& name : data.class_names) {
-    if (const auto [twin, is_new] = seen.emplace(name_key(name), &name); !is_new) {
-      data.notes.push_back(fmt::format("the labels {} and {} count as different classes",
-                                       excerpt(*twin->second), excerpt(name)));
-      return;
-    }
+  if (values.size() > 1) {
+    return {static_cast<double>(largest - values.begin()), ""};
   }
+  // From 2^53 on, only their digits tell neighbouring whole numbers apart.
+  return {*largest, labels.is_exact && std::fabs(*largest) >= 0x1p53
+                        ? std::string_view(labels.texts[row])
+                        : ""};
 }
 
 void note_doubtful_classes(dataset& data) {
@@ -187,10 +189,53 @@ void number_labels(dataset& data, const raw_labels& train, const raw_labels& tes
     apply(test, *data.separate_test);
   }
   if (!by_number) {
-    note_lookalikes(data);
+    if (const auto twins = find_lookalikes(data.class_names)) {
+      data.notes.push_back(fmt::format("the labels {} count as different classes", *twins));
+    }
     note_doubtful_classes(data);
     data.stray_label = train.stray.empty() ? test.stray : train.stray;
   }
+}
+
+void judge_labels(dataset& data, bool are_named) {
+  constexpr std::size_t few = 20;
+  const auto all_targets = [&](auto test) {
+    return std::ranges::all_of(data.train.targets.values, test) &&
+           std::ranges::all_of(data.test().targets.values, test);
+  };
+  const matrix& targets = data.train.targets;
+  data.has_amounts = !all_targets([](float value) { return value == std::floor(value); });
+  if (targets.cols == 0 || data.has_amounts) {
+    return;
+  }
+  if (targets.cols > 1) {
+    for (std::size_t row = 0; row < targets.rows; ++row) {
+      data.has_amounts |= std::ranges::count(targets.row(row), 1) != 1;
+    }
+    data.has_amounts |= !all_targets([](float value) { return std::fabs(value) <= 1; });
+    return;
+  }
+  const std::size_t kinds = data.class_names.size();
+  if (kinds <= 2 || are_named) {
+    return;
+  }
+  std::vector<std::size_t> counts(kinds);
+  for (const std::uint32_t each : data.train.classes) {
+    ++counts[each];
+  }
+  const auto [rarest, commonest] = std::ranges::minmax(counts);
+  const auto are_codes_up_to = [&](std::size_t last) {
+    return all_targets(
+        [&](float value) { return value >= -1 && value <= static_cast<float>(last); });
+  };
+  // Few values are classes if they recur or are small. Many are if they are numbered through, and
+  // about equally common, as those of an alphabet are and ages are not.
+  data.has_amounts = kinds <= few ? 2 * kinds > targets.rows && !are_codes_up_to(few)
+                                  : !are_codes_up_to(kinds) || rarest < 2 || commonest > 4 * rarest;
+  data.label_doubt = fmt::format(
+      R"(the labels are {} different whole numbers, and were taken for {}; if they are {}, set label_kind = "{}" in [data])",
+      with_commas(kinds), data.has_amounts ? "amounts" : "classes",
+      data.has_amounts ? "classes" : "amounts", data.has_amounts ? "classes" : "amounts");
 }
 
 }  // namespace ganglion

@@ -11,7 +11,8 @@ struct raw_labels {
   std::vector<std::string> texts;  ///< Empty where the label is missing.
   std::size_t number_cols = 0;     ///< 0 if the labels are text.
   std::vector<double> numbers;
-  std::string stray;  ///< As `dataset::stray_label`.
+  std::string stray;     ///< As `dataset::stray_label`.
+  bool is_exact = true;  ///< As `table::layout::is_exact`.
 
   raw_labels select(std::span<const std::size_t> rows) const;
 };
@@ -25,5 +26,8 @@ void number_labels(dataset& data, const raw_labels& train, const raw_labels& tes
 
 /// Gives classes that are numbered from 0 the names in a list.
 void rename_classes(dataset& data, const setting& names);
+
+/// Sets `has_amounts` and `label_doubt`. `are_named` if the user has named the classes.
+void judge_labels(dataset& data, bool are_named);
 
 }  // namespace ganglion

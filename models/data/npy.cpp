@@ -1,7 +1,7 @@
 // NumPy's format, versions 1 to 3: a magic string, a version, the length of a header, the header as
 // a Python dictionary, and the values.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 

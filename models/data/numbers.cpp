@@ -14,6 +14,10 @@ bool is_digit(char letter) {
   return letter >= '0' && letter <= '9';
 }
 
+char lower(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+
 /// Takes a sign off the front, and returns 1 or -1.
 double take_sign(std::string_view& text) {
   for (const std::string_view sign : {"-", "+", "\u2212"}) {
@@ -88,9 +92,28 @@ std::optional<double> parse_number(std::string_view text, const number_style& st
 bool looks_numeric(std::string_view text) {
   constexpr std::array styles{number_style{'.'}, number_style{','}, number_style{'.', ','},
                               number_style{',', '.'}, number_style{'.', '\''}};
-  return std::ranges::any_of(text, is_digit) && std::ranges::any_of(styles, [&](auto style) {
-           return parse_number(text, style).has_value();
-         });
+  const bool starts_with_letter =
+      !text.empty() && lower(text.front()) >= 'a' && lower(text.front()) <= 'z';
+  return !starts_with_letter && std::ranges::any_of(text, is_digit) &&
+         std::ranges::any_of(styles,
+                             [&](auto style) { return parse_number(text, style).has_value(); });
+}
+
+std::optional<double> parse_truth(std::string_view text) {
+  const auto is = [&](std::string_view word) { return std::ranges::equal(text, word, {}, lower); };
+  return is("true") || is("false") ? std::optional(is("true") ? 1.0 : 0.0) : std::nullopt;
+}
+
+std::optional<std::size_t> parse_count(std::string_view text) {
+  std::size_t count = 0;
+  const bool is_count = !text.empty() && text.size() <= 18 &&
+                        std::from_chars(text.begin(), text.end(), count).ptr == text.end();
+  return is_count ? std::optional(count) : std::nullopt;
+}
+
+bool is_missing_word(std::string_view text) {
+  constexpr std::array<std::string_view, 5> names{"NA", "Na", "None", "none", "-"};
+  return is_missing(text) && std::ranges::count(names, text) == 0;
 }
 
 bool could_have_fraction(std::string_view text) {
@@ -101,7 +124,6 @@ bool is_missing(std::string_view text) {
   constexpr std::array<std::string_view, 16> marks{
       "",     "?",    "-",    ".",       "na",      "n/a",   "nan",   "-nan",
       "null", "none", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?"};
-  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; };
   return std::ranges::any_of(marks,
                              [&](auto mark) { return std::ranges::equal(text, mark, {}, lower); });
 }

@@ -1,6 +1,6 @@
 #include "data/outline.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
@@ -8,6 +8,7 @@
 #include <ganglion/error.hpp>
 #include <ganglion/wording.hpp>
 
+#include "data/header.hpp"
 #include "data/numbers.hpp"
 #include "data/text.hpp"
 
@@ -20,18 +21,20 @@ constexpr std::size_t survey_records = 200;
 
 class outliner {
 public:
-  outliner(const records& cells, const std::string& file, const text_dialect& dialect)
+  outliner(const records& cells, const std::string& file, const file_dialect& dialect)
       : cells_(&cells), file_(&file), dialect_(&dialect) {
     find_width();
     find_numeric_columns();
     const std::size_t first = find_start();
     list_rows(first);
     if (header_) {
-      read_names();
-    } else if (!dialect.header) {
+      result_.names = read_names(cells, *header_, result_.width);
+      add_upper_levels(first);
+    } else if (!take_names_from_comment(first) && !dialect.header) {
       refuse_doubtful_start(first);
     }
     find_idle_columns();
+    note_comments();
   }
 
   outline& result() { return result_; }
@@ -107,13 +110,54 @@ private:
     return names.size() - names.count("");
   }
 
+  /// Whether a word of the record comes again in a row below, as a class or an edge's end does. It
+  /// is then a faulty row, and no header or line of units.
+  bool shares_words_with_rows(std::size_t record) const {
+    std::set<std::string_view> words;
+    std::vector<std::size_t> columns;
+    for (std::size_t column = 0; column < result_.width; ++column) {
+      if (const auto cell = cells_->cell(record, column);
+          !std::ranges::binary_search(numeric_columns_, column) && is_word(cell) &&
+          !names_an_end(cell)) {
+        words.insert(cell);
+        columns.push_back(column);
+      }
+    }
+    for (std::size_t row = record + 1;
+         dialect_->is_strict && !words.empty() && row < cells_->count(); ++row) {
+      if (std::ranges::any_of(
+              columns, [&](auto column) { return words.contains(cells_->cell(row, column)); }) &&
+          count_in_numeric(row, looks_numeric) > 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /// In a table without numbers, values recur and names do not.
+  bool heads_categories(std::size_t record) const {
+    bool any_recurs = false;
+    for (std::size_t column = 0; column < result_.width; ++column) {
+      std::set<std::string_view> values;
+      for (std::size_t row = record + 1; row < cells_->count(); ++row) {
+        any_recurs |= !values.insert(cells_->cell(row, column)).second;
+      }
+      if (values.contains(cells_->cell(record, column)) ||
+          parse_truth(cells_->cell(record, column))) {
+        return false;
+      }
+    }
+    return any_recurs;
+  }
+
   /// Among rows of words, names are the most varied: more so than titles, groups and units.
   void find_header(std::size_t end) {
     for (std::size_t record = 0; record < end; ++record) {
       const bool is_mere_title = result_.width > 1 && cells_->filled_width(record) == 1;
       if (fits(record) && !is_mere_title && count_in_numeric(record, is_word) > 0 &&
           count_in_numeric(record, looks_numeric) == 0 &&
-          (!header_ || count_distinct(record) > count_distinct(*header_) || result_.width == 1)) {
+          (!header_ || count_distinct(record) > count_distinct(*header_) || result_.width == 1) &&
+          (dialect_->header == true || !shares_words_with_rows(record))) {
         header_ = record;
       }
     }
@@ -139,6 +183,9 @@ private:
       if (!header_ && clean > 0 && names_all_but_row_numbers(clean - 1)) {
         header_ = clean - 1;
       }
+      if (numeric_columns_.empty() && dialect_->use == table_use::rows && heads_categories(clean)) {
+        header_ = clean;
+      }
     }
     if (dialect_->header == true && !header_) {
       for (header_ = 0; !fits(*header_) || count_distinct(*header_) * 2 < result_.width;) {
@@ -149,8 +196,12 @@ private:
     }
     std::size_t first = header_ ? *header_ + 1 : 0;
     for (; first < clean; ++first) {
-      const bool is_units = header_ && count_in_numeric(first, is_word) > 0 && !has_digit(first);
+      const bool is_units = header_ && is_line_of_units(first);
       const bool is_title = !header_ && (is_comment(first) || !could_be_row(first));
+      if (header_ && names_the_index(first)) {
+        has_index_ = true;
+        continue;
+      }
       if (!is_units && !is_title) {
         break;
       }
@@ -160,6 +211,20 @@ private:
       }
     }
     return first;
+  }
+
+  bool is_line_of_units(std::size_t record) const {
+    const bool could_be_edge = dialect_->use == table_use::edges && dialect_->is_strict &&
+                               count_distinct(record) > count_in_numeric(record, is_word);
+    return count_in_numeric(record, is_word) > 0 && !has_digit(record) && !could_be_edge &&
+           !shares_words_with_rows(record);
+  }
+
+  /// Below a header of several rows, pandas gives the name of its index a line of its own.
+  bool names_the_index(std::size_t record) const {
+    return dialect_->is_strict && record >= 2 && fits(record - 2) &&
+           cells_->filled_width(record - 2) > 1 && result_.width > 2 &&
+           cells_->filled_width(record) == 1 && is_word(cells_->cell(record, 0));
   }
 
   /// For a record above the first clean row of a file without a header.
@@ -179,12 +244,13 @@ private:
         continue;
       }
       if (!fits(record)) {
-        refuse(record, fmt::format("this line has {}, but the table has {}; {}",
-                                   counted(cells_->width(record), "value"),
-                                   counted(result_.width, "column"),
-                                   record + 1 == cells_->count()
-                                       ? "the file may be truncated, or end in a footer to remove"
-                                       : "mend it, or set separator or skip in [data]"));
+        refuse(
+            record,
+            fmt::format("this line has {}, but the table has {}; {}",
+                        counted(cells_->width(record), "value"), counted(result_.width, "column"),
+                        record + 1 == cells_->count()
+                            ? "the file may be truncated, or end in a footer to remove"
+                            : "mend it, or set separator or skip " + dialect_->keys_place));
       }
       result_.rows.push_back(record);
     }
@@ -193,13 +259,53 @@ private:
     }
   }
 
-  void read_names() {
-    for (std::size_t column = 0; column < result_.width; ++column) {
-      auto name = cells_->cell(*header_, column);
-      if (column == 0 && name.starts_with("# ")) {  // As numpy.savetxt writes a header.
-        name = trim(name.substr(1));
+  /// A header of several rows gives a name more than once, as in "length mean" and "width mean".
+  void add_upper_levels(std::size_t first_row) {
+    const auto is_level = [&](std::size_t record) {
+      return fits(record) && cells_->filled_width(record) > 1;
+    };
+    std::size_t first = *header_;
+    std::size_t end = first + 1;
+    for (; first > 0 && is_level(first - 1); --first) {
+    }
+    for (; end < first_row && is_level(end); ++end) {
+    }
+    if (end - first > 1 && dialect_->is_strict) {
+      const bool were_alike = join_levels(result_.names, *cells_, first, end);
+      has_index_ |= were_alike && starts_with_row_numbers();
+    }
+  }
+
+  /// `numpy.savetxt` writes its header as a comment.
+  bool take_names_from_comment(std::size_t first_row) {
+    const auto& all = cells_->comments();
+    const auto below =
+        std::ranges::lower_bound(all, cells_->line(first_row), {}, &records::comment::line);
+    if (below == all.begin() || dialect_->header == false) {
+      return false;
+    }
+    std::vector<std::string> names = cells_->cells_of(below[-1]);
+    // Above names of units, any remark could pass for a header.
+    const bool is_doubtful = dialect_->use == table_use::edges && numeric_columns_.empty() &&
+                             std::ranges::none_of(names, names_an_end);
+    if (names.size() != result_.width || is_doubtful || std::ranges::any_of(names, looks_numeric)) {
+      return false;
+    }
+    result_.names = std::move(names);
+    return true;
+  }
+
+  void note_comments() {
+    for (const records::comment& remark : cells_->comments()) {
+      const std::vector<std::string> cells = cells_->cells_of(remark);
+      const auto is_number = [&](std::size_t column) { return looks_numeric(cells[column]); };
+      if (cells.size() == result_.width && cells != result_.names &&
+          std::ranges::all_of(numeric_columns_, is_number)) {
+        result_.notes.push_back(fmt::format(
+            R"({}:{}: taken for a comment; if such lines are rows, set comment = "" {})", *file_,
+            remark.line, dialect_->keys_place));
+        return;
       }
-      result_.names.push_back(composed(name));
     }
   }
 
@@ -247,7 +353,8 @@ private:
 
   void refuse_doubtful_start(std::size_t first) const {
     if (could_be_numbered_header(first) || could_be_scale_header(first)) {
-      refuse(first, "this line could be a header or a row; set header = true or false in [data]");
+      refuse(first, "this line could be a header or a row; set header = true or false " +
+                        dialect_->keys_place);
     }
     if (first == 0 || cells_->line(first - 1) + 1 < cells_->line(first) || is_comment(first - 1)) {
       return;
@@ -256,12 +363,12 @@ private:
     if (names + 1 == result_.width && (names > 1 || cells_->separator() == ',') &&
         cells_->width(first - 1) == names &&
         (cells_->separator() != ' ' || starts_with_row_numbers()) && (names > 1 || all_whole())) {
-      refuse(
-          first - 1,
-          fmt::format("this line has {} above {}; if it is a title, set header = false in [data]; "
-                      "otherwise {}",
-                      counted(names, "name"), counted(result_.width, "column"),
-                      names == 1 ? "set decimal = \",\"" : "give every column a name"));
+      refuse(first - 1,
+             fmt::format("this line has {} above {}; if it is a title, set header = false {}; "
+                         "otherwise {}",
+                         counted(names, "name"), counted(result_.width, "column"),
+                         dialect_->keys_place,
+                         names == 1 ? "set decimal = \",\"" : "give every column a name"));
     }
   }
 
@@ -275,31 +382,35 @@ private:
 
   void find_idle_columns() {
     for (std::size_t column = 0; column < result_.width; ++column) {
-      if (header_ && !result_.names[column].empty()) {
+      const bool is_index = column == 0 && has_index_ && dialect_->finds_row_numbers;
+      if (!result_.names.empty() && !result_.names[column].empty() && !is_index) {
         continue;
       }
       if (std::ranges::all_of(result_.rows,
                               [&](auto record) { return cells_->cell(record, column).empty(); })) {
         result_.idle_columns.push_back(column);
-      } else if (column == 0 && header_) {
+      } else if (column == 0 && !result_.names.empty()) {
         // This is how pandas and R write the names or numbers of the rows.
         result_.idle_columns.push_back(column);
-        result_.notes.push_back(*file_ + ": column 1 has no name, and was taken for row names");
+        result_.notes.push_back(*file_ +
+                                (is_index ? ": column 1 was taken for the index of pandas"
+                                          : ": column 1 has no name, and was taken for row names"));
       }
     }
   }
 
   const records* cells_;
   const std::string* file_;
-  const text_dialect* dialect_;
+  const file_dialect* dialect_;
   std::vector<std::size_t> numeric_columns_;
   std::optional<std::size_t> header_;
+  bool has_index_ = false;
   outline result_;
 };
 
 }  // namespace
 
-outline find_outline(const records& cells, const std::string& file, const text_dialect& dialect) {
+outline find_outline(const records& cells, const std::string& file, const file_dialect& dialect) {
   if (const auto line = cells.bad_quote_line()) {
     throw input_error(fmt::format(
         "{}:{}: a quote is out of place or never closed; within a quoted cell, write \"\" for \"",

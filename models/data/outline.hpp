@@ -15,6 +15,6 @@ struct outline {
 
 /// Finds the table below any titles. Throws `input_error` for a row of another width, and where the
 /// file could be read in two ways.
-outline find_outline(const records& cells, const std::string& file, const text_dialect& dialect);
+outline find_outline(const records& cells, const std::string& file, const file_dialect& dialect);
 
 }  // namespace ganglion

@@ -1,6 +1,6 @@
 #include "data/placement_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -25,7 +25,7 @@ std::optional<std::size_t> column_named(const table& file, std::string_view name
 class placement_reader {
 public:
   placement_reader(const setting& source, std::size_t units, const topology& machine)
-      : file_(read_table(source)), machine_(&machine), owners_(units, nowhere) {}
+      : file_(read_table(find_source(source, {}))), machine_(&machine), owners_(units, nowhere) {}
 
   std::vector<node_id> read() && {
     const std::vector<std::size_t> columns = file_->data_columns();

@@ -1,12 +1,13 @@
 #include "data/portion.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include <ganglion/wording.hpp>
 
+#include "data/categories.hpp"
 #include "data/numbers.hpp"
 
 namespace ganglion {
@@ -114,18 +115,24 @@ portion read_portion(table& file, const column_roles& roles, const portion_reque
   std::unique_ptr<table> label_file;
   label_place place{&file, roles.labels};
   if (request.label_file != nullptr) {
-    label_file = read_table(*request.label_file, {.encoding = request.dialect.encoding,
-                                                  .decimal = request.dialect.decimal,
-                                                  .may_split_at_blanks = false});
+    const file_dialect& rows = request.dialect;
+    label_file =
+        read_table(find_source(*request.label_file, {.use = table_use::labels,
+                                                     .encoding = rows.encoding,
+                                                     .decimal = rows.decimal,
+                                                     .comment = rows.comment,
+                                                     .finds_row_numbers = rows.finds_row_numbers,
+                                                     .is_strict = rows.is_strict}));
     place = locate_labels(*label_file, file);
   }
   portion read{.labels = read_labels(*place.file, place.columns, place.first_row)};
   for (const std::size_t column : roles.inputs) {
     note_rounding(file, column, notes);
   }
-  read.inputs = {file.shape().rows, roles.inputs.size(), file.take_numbers(roles.inputs)};
+  const std::vector<std::size_t> columns = roles.input_columns();
+  read.inputs = {file.shape().rows, columns.size(), take_inputs(file, roles, notes)};
 
-  auto kept = screen_rows(read, file, roles.inputs, place, request.missing);
+  auto kept = screen_rows(read, file, columns, place, request.missing);
   if (kept.size() == read.inputs.rows) {
     read.positions = std::move(kept);
     return read;

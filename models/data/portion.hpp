@@ -18,7 +18,7 @@ struct portion {
 
 struct portion_request {
   const setting* label_file;  ///< May be null.
-  text_dialect dialect;
+  file_dialect dialect;
   missing_policy missing;
 };
 

@@ -31,6 +31,22 @@ void dataset::remember_reading(memo& notes) {
   notes("data.column_names", recipe.column_names);
   notes("data.input_columns", recipe.input_columns);
   notes("data.label_columns", recipe.label_columns);
+  recipe.categories.resize(recipe.input_columns.size());
+  std::vector<std::size_t> counts;
+  std::vector<std::string> names;
+  for (const auto& own : recipe.categories) {
+    counts.push_back(own.size());
+    names.insert(names.end(), own.begin(), own.end());
+  }
+  notes("data.category_counts", counts);
+  notes("data.categories", names);
+  for (std::size_t column = 0, next = 0; column < recipe.categories.size(); ++column) {
+    recipe.categories[column].resize(counts.at(column));
+    for (std::string& name : recipe.categories[column]) {
+      name = names.at(next++);
+    }
+  }
+  notes("data.has_amounts", has_amounts);
   notes("data.cue_first", recipe.cue.first);
   notes("data.cue_end", recipe.cue.end);
   notes("data.means", recipe.means);

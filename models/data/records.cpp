@@ -10,7 +10,7 @@
 
 namespace ganglion {
 
-records::records(std::string_view text, char separator, std::size_t lines_skipped,
+records::records(std::string_view text, char separator, const file_dialect& dialect,
                  std::size_t count_max)
     : separator_(separator) {
   csv_parser parser{};
@@ -26,7 +26,13 @@ records::records(std::string_view text, char separator, std::size_t lines_skippe
   // Line by line, since the parser does not count them.
   std::string line;
   for (line_reader lines(text); count() < count_max && lines.next();) {
-    if (lines.number() <= lines_skipped || (record_line_ == 0 && trim(lines.line()).empty())) {
+    if (lines.number() <= dialect.skip || (record_line_ == 0 && trim(lines.line()).empty())) {
+      continue;
+    }
+    if (record_line_ == 0 && dialect.is_comment(lines.line())) {
+      if (comments_.size() < 1000) {
+        comments_.push_back({lines.number(), std::string(trim(trim(lines.line()).substr(1)))});
+      }
       continue;
     }
     record_line_ = record_line_ == 0 ? lines.number() : record_line_;
@@ -44,6 +50,23 @@ records::records(std::string_view text, char separator, std::size_t lines_skippe
   if (separator == '\t') {
     close_up_tabs();
   }
+}
+
+void records::add(std::size_t line, std::span<const std::string_view> cells) {
+  record_line_ = line;
+  for (const std::string_view cell : cells) {
+    add_cell(cell.data(), cell.size());
+  }
+  end_record();
+}
+
+std::vector<std::string> records::cells_of(const comment& remark) const {
+  const records split(remark.text, separator_, {.comment = ""});
+  std::vector<std::string> cells;
+  for (std::size_t column = 0; split.count() == 1 && column < split.filled_width(0); ++column) {
+    cells.push_back(composed(split.cell(0, column)));
+  }
+  return cells;
 }
 
 void records::add_cell(const char* text, std::size_t size) {
@@ -131,6 +154,12 @@ bool records::has_number(std::size_t record) const {
 
 namespace {
 
+struct candidate {
+  char mark;
+  std::pair<double, double> score;
+  std::size_t width;
+};
+
 /// How well a separator suits the start of a file: the share of its cells that are numbers in rows
 /// of the usual width, and then the share of its rows that have that width.
 std::pair<double, double> suitability(const records& sample) {
@@ -159,32 +188,37 @@ std::pair<double, double> suitability(const records& sample) {
 
 }  // namespace
 
-records split_records(std::string_view text, const text_dialect& dialect) {
+records split_records(std::string_view text, file_dialect dialect) {
   constexpr std::size_t sample_records = 200;
-  std::size_t skip = dialect.skip;
-  std::optional<char> separator = dialect.separator;
   // Excel reads and writes a first line such as "sep=;".
   if (line_reader lines(text);
       lines.next() && lines.line().size() == 5 && text.starts_with("sep=")) {
-    separator = separator.value_or(text[4]);
-    skip = std::max<std::size_t>(skip, 1);
+    dialect.separator = dialect.separator.value_or(text[4]);
+    dialect.skip = std::max<std::size_t>(dialect.skip, 1);
   }
-  if (separator) {
-    return {text, *separator, skip};
+  if (dialect.separator) {
+    return {text, *dialect.separator, dialect};
   }
-  char best = '\t';
-  std::pair<double, double> best_score{-1, 0};
-  for (const char candidate : {'\t', ';', ',', ' '}) {
-    if (candidate == dialect.decimal || (candidate == ' ' && !dialect.may_split_at_blanks)) {
-      continue;
-    }
-    const auto score = suitability(records(text, candidate, skip, sample_records));
-    if (score > best_score) {
-      best = candidate;
-      best_score = score;
+  std::vector<candidate> candidates;
+  // A label may hold blanks and bars.
+  for (const char mark : std::string_view(dialect.use == table_use::labels ? "\t;," : "\t;, |")) {
+    if (mark != dialect.decimal) {
+      const records sample(text, mark, dialect, sample_records);
+      candidates.push_back({mark, suitability(sample), sample.usual_width()});
     }
   }
-  return {text, best, skip};
+  const auto by_score = [&] {
+    return *std::ranges::max_element(candidates, {}, &candidate::score);
+  };
+  if (const candidate best = by_score(); best.mark == ',' && dialect.is_strict) {
+    // Cut at its decimal comma, "a;b;0,5" gives a greater share of numbers than it has.
+    std::erase_if(candidates, [&](const candidate& other) {
+      return other.score.first <= 0 || other.score.second < best.score.second ||
+             other.mark == ',' || (other.mark == ' ' && other.width <= best.width);
+    });
+    return {text, candidates.empty() ? ',' : by_score().mark, dialect};
+  }
+  return {text, by_score().mark, dialect};
 }
 
 }  // namespace ganglion

@@ -12,8 +12,12 @@ namespace ganglion {
 class records {
 public:
   /// Stops at a quote that is out of place, or after `count_max` records.
-  records(std::string_view text, char separator, std::size_t lines_skipped,
+  records(std::string_view text, char separator, const file_dialect& dialect,
           std::size_t count_max = SIZE_MAX);
+  /// Empty, for a reader of another format to `add` to.
+  records() = default;
+
+  void add(std::size_t line, std::span<const std::string_view> cells);
 
   std::size_t count() const { return lines_.size(); }
   std::size_t width(std::size_t record) const {
@@ -32,12 +36,22 @@ public:
   std::size_t usual_width() const;
   std::optional<std::size_t> bad_quote_line() const { return bad_quote_line_; }
 
+  struct comment {
+    std::size_t line;
+    std::string text;  ///< Without its mark.
+  };
+  /// The first thousand.
+  const std::vector<comment>& comments() const { return comments_; }
+  /// The cells that a comment would have.
+  std::vector<std::string> cells_of(const comment& remark) const;
+
 private:
   void add_cell(const char* text, std::size_t size);
   void end_record();
   void close_up_tabs();
 
-  char separator_;
+  char separator_ = ',';
+  std::vector<comment> comments_;
   std::string text_;
   std::vector<std::size_t> cell_starts_{0};
   std::vector<std::size_t> first_cells_{0};
@@ -48,6 +62,6 @@ private:
 
 /// Cuts `text` at the separator that the dialect gives, or else at the one that makes the most
 /// regular table of numbers.
-records split_records(std::string_view text, const text_dialect& dialect);
+records split_records(std::string_view text, file_dialect dialect);
 
 }  // namespace ganglion

@@ -55,14 +55,17 @@ std::vector<column_statistics> summarise(const matrix& rows) {
   return columns;
 }
 
-scaling::scaling(parameters& keys)
-    : key_(keys.optional("scale", "how inputs are scaled, fitted on the training rows",
-                         R"("none", "unit", "standard", or a number to divide by)", "\"none\"")) {
-  if (key_ != nullptr && key_->is_number()) {
+scaling::scaling(parameters& keys, default_scale usual)
+    : keys_(&keys), kind_(usual == default_scale::standard ? kind::standard : kind::none) {
+  const setting* given =
+      keys.optional("scale", "how inputs are scaled, fitted on the training rows",
+                    R"("none", "unit", "standard", or a number to divide by)",
+                    kind_ == kind::standard ? "\"standard\"" : "\"none\"");
+  if (given != nullptr && given->is_number()) {
     kind_ = kind::divide;
-    divisor_ = key_->as_real({.above = 0});
-  } else if (key_ != nullptr) {
-    kind_ = static_cast<kind>(key_->as_choice({"none", "unit", "standard"}));
+    divisor_ = given->as_real({.above = 0});
+  } else if (given != nullptr) {
+    kind_ = static_cast<kind>(given->as_choice({"none", "unit", "standard"}));
   }
 }
 
@@ -84,6 +87,12 @@ void scaling::fit(dataset& data, input_span scaled) const {
       divisors[col] = spread > 0 ? spread : 1;
     }
   }
+  std::size_t col = 0;
+  for (const auto& categories : data.recipe.categories) {
+    std::fill_n(&offsets[col], categories.size(), 0);
+    std::fill_n(&divisors[col], categories.size(), 1);
+    col += std::max<std::size_t>(categories.size(), 1);
+  }
 }
 
 void scaling::apply(dataset& data) const {
@@ -92,7 +101,8 @@ void scaling::apply(dataset& data) const {
   }
   const auto rescale = [&](matrix& rows) {
     if (!try_to_rescale(rows, data.recipe.offsets, data.recipe.divisors)) {
-      key_->refuse("this makes some values too large for a 32-bit float; choose another scale");
+      keys_->refuse("scale",
+                    "this makes some values too large for a 32-bit float; choose another scale");
     }
   };
   rescale(data.train.inputs);

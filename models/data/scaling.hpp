@@ -14,10 +14,10 @@ struct column_statistics {
 
 std::vector<column_statistics> summarise(const matrix& rows);
 
-/// The key `scale`: each column becomes (x - offset) / divisor.
+/// The key `scale`: each column becomes (x - offset) / divisor. Categories stay 0 or 1.
 class scaling {
 public:
-  explicit scaling(parameters& keys);
+  scaling(parameters& keys, default_scale usual);
 
   /// Gives the recipe the offsets and divisors that suit those columns of the training rows.
   void fit(dataset& data, input_span scaled) const;
@@ -27,7 +27,7 @@ public:
 private:
   enum class kind { none, unit, standard, divide };
 
-  const setting* key_;
+  const parameters* keys_;
   kind kind_ = kind::none;
   double divisor_ = 1;
 };

@@ -1,6 +1,6 @@
 #include "data/signs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -2,20 +2,9 @@
 
 #include <span>
 
-#include <ganglion/setting.hpp>
+#include "data/dialect.hpp"
 
 namespace ganglion {
-
-/// How a text file is written. What is unset is worked out from the file.
-struct text_dialect {
-  std::string encoding = "UTF-8";
-  std::optional<char> separator;  ///< ' ' stands for any run of blanks.
-  std::optional<char> decimal;
-  std::optional<char> thousands;
-  std::optional<bool> header;
-  std::size_t skip = 0;  ///< Lines.
-  bool may_split_at_blanks = true;
-};
 
 /// The rows and columns of one file, whatever its format.
 class table {
@@ -29,6 +18,9 @@ public:
     std::size_t target_cols = 0;            ///< How many of the last columns the format calls so.
     std::vector<std::size_t> idle_columns;  ///< Empty ones and row numbers: no data unless chosen.
     std::vector<std::string> notes;
+    std::vector<std::size_t> id_columns;  ///< The idle ones that a name such as "id" gave away.
+    std::vector<std::size_t> nominal_columns;  ///< Those that the format declares to be categories.
+    bool is_exact = true;  ///< Whether `text` tells apart whole numbers that a double would merge.
   };
 
   virtual ~table() = default;
@@ -44,6 +36,11 @@ public:
   /// Such as "iris.csv:12".
   virtual std::string place(std::size_t row) const = 0;
 
+  /// Drops the other rows. `rows` must rise.
+  virtual void keep_rows(std::span<const std::size_t> rows) = 0;
+  /// Makes the columns idle that only number the rows, and have a name that says so.
+  void find_row_numbers();
+
   /// Such as "column 3 ('width')".
   std::string column_label(std::size_t column) const;
   /// Those that are not idle.
@@ -53,6 +50,13 @@ public:
 
 protected:
   layout& mutable_shape() { return layout_; }
+  /// `keep_rows`, for a table that lists where its rows are.
+  void keep_among(std::vector<std::size_t>& places, std::span<const std::size_t> rows) {
+    for (std::size_t index = 0; index < rows.size(); ++index) {
+      places[index] = places[rows[index]];
+    }
+    places.resize(layout_.rows = rows.size());
+  }
 
 private:
   layout layout_;
@@ -62,6 +66,15 @@ private:
 std::vector<float> take_complete_numbers(table& file, std::span<const std::size_t> columns);
 
 /// Reads a file, telling its format from its content, or an inline list. It has at least one cell.
-std::unique_ptr<table> read_table(const setting& source, const text_dialect& dialect = {});
+std::unique_ptr<table> read_table(const table_source& source);
+
+/// The two halves of that, for a caller that knows more formats: a table, or else a file's text.
+struct opened_source {
+  std::unique_ptr<table> rows;
+  std::string name;
+  std::string text;
+};
+opened_source open_source(const table_source& source);
+std::unique_ptr<table> parse_table(const opened_source& file, const file_dialect& dialect);
 
 }  // namespace ganglion

@@ -1,13 +1,19 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
+
+#include "data/dialect.hpp"
 
 namespace ganglion {
 
 /// UTF-8 without a byte-order mark. Throws `input_error`, with the line, if `bytes` are not in
-/// `encoding`.
-std::string decode(std::string bytes, const std::string& encoding, std::string_view file);
+/// the dialect's encoding.
+std::string decode(std::string bytes, const file_dialect& dialect, std::string_view file);
+
+/// The parts of a line between any of the `marks`. None is empty.
+std::vector<std::string_view> words_of(std::string_view line, std::string_view marks = " \t");
 
 /// Without blanks, no-break spaces and NULs at either end.
 std::string_view trim(std::string_view text);
@@ -17,6 +23,9 @@ std::string composed(std::string_view text);
 
 /// Equal for names that differ only in letter case, width, spacing or punctuation.
 std::string name_key(std::string_view name);
+
+/// Such as "'Oak' and 'oak'", for two of these different names that have one key.
+std::optional<std::string> find_lookalikes(std::span<const std::string> names);
 
 /// Splits text at LF, CRLF or CR.
 class line_reader {

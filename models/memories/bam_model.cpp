@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ganglion/model.hpp>
 #include <ganglion/wording.hpp>
@@ -12,6 +12,7 @@
 #include "memories/sign_unit.hpp"
 #include "model_types.hpp"
 #include "run_table.hpp"
+#include "scoring.hpp"
 
 namespace ganglion {
 
@@ -112,8 +113,10 @@ public:
 
   findings evaluate(host& net) override {
     matrix recalled = read_layers(net);
-    findings found{run_.results(net)};
+    findings found;
+    run_.add_results(found, net);
     std::ranges::move(score_recall(pairs(), recalled), std::back_inserter(found.results));
+    qualify_score(found, data(), "restored");
     std::ranges::copy(stages_, std::back_inserter(found.results));
     const auto draw = [&](const char* title, const char* what, const memory_side& shown,
                           const matrix& rows) {

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ganglion/wording.hpp>
 
@@ -11,6 +11,7 @@
 #include "memories/sign_unit.hpp"
 #include "model_types.hpp"
 #include "run_table.hpp"
+#include "scoring.hpp"
 
 namespace ganglion {
 
@@ -63,8 +64,10 @@ public:
 
   findings evaluate(host& net) override {
     matrix recalled = transposed(gather_matrix(net, cells_, "y"));
-    findings found{run_.results(net)};
+    findings found;
+    run_.add_results(found, net);
     std::ranges::move(score_recall(patterns(), recalled), std::back_inserter(found.results));
+    qualify_score(found, data(), "restored");
     double total = 0;
     for (const float energy : energies_.row(energies_.rows - 1)) {
       total += energy;

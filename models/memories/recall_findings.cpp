@@ -1,6 +1,6 @@
 #include "memories/recall_findings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

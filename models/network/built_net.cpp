@@ -1,6 +1,6 @@
 #include "network/built_net.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

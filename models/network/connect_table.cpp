@@ -1,6 +1,6 @@
 #include "network/connect_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -51,20 +51,26 @@ connect_table::connect_table(parameters& keys)
       both_ways_(keys.flag("both_ways", "for edges within a layer: each also runs back")),
       weight_(keys.optional("weight", "a matrix has a row for each source", value_type, "1")),
       shared_(keys.optional("shared", "stores the weights once, for all that give this name",
-                            "a name")) {}
+                            "a name")) {
+  edge_keys_.read(keys);
+}
 
-void connect_table::refuse_misplaced_keys() const {
+void connect_table::check_keys() const {
   const auto only_with = [&](pattern_name name, std::string_view word,
                              std::initializer_list<std::string_view> keys) {
     for (const std::string_view key : keys) {
       if (keys_->has(key) && pattern_ != name) {
         keys_->refuse(key, fmt::format(R"(this needs pattern = "{}")", word));
       }
+      if (pattern_ != name) {
+        keys_->assume(key);
+      }
     }
   };
   only_with(pattern_name::neighbourhood, "neighbourhood", {"radius", "wrap", "centre"});
   only_with(pattern_name::random, "random", {"fan_in", "probability"});
-  only_with(pattern_name::edges, "edges", {"file", "both_ways"});
+  only_with(pattern_name::edges, "edges",
+            {"file", "both_ways", "weight_column", "where", "scale", "names"});
   if (pattern_ == pattern_name::random && (fan_in_ == nullptr) == (probability_ == nullptr)) {
     keys_->refuse("pattern", "give either fan_in or probability with it");
   }
@@ -77,11 +83,7 @@ void connect_table::refuse_misplaced_keys() const {
   }
 }
 
-void connect_table::read_edges(built_net& whole) {
-  refuse_misplaced_keys();
-  if (file_ == nullptr) {
-    return;
-  }
+std::pair<edge_ends*, edge_ends*> connect_table::find_ends(built_net& whole) {
   const auto sole_end = [&](const setting& given) {
     const auto found = whole.find(given);
     if (found.size() > 1) {
@@ -95,21 +97,52 @@ void connect_table::read_edges(built_net& whole) {
   if (both_ways_ && !is_within) {
     keys_->refuse("both_ways", "this needs from and to to be the same");
   }
-  edge_ends from_part{from_->as_text(), from.units.size()};
-  edge_ends to_part{to_->as_text(), to.units.size()};
-  edge_ends& sources = from.is_whole ? whole.ports[index_of(from.layer)].ends : from_part;
-  edge_ends& targets = to.is_whole ? whole.ports[index_of(to.layer)].ends : to_part;
-  edge_list read = read_edge_list(*file_, sources, is_within ? sources : targets,
-                                  weight_ != nullptr ? edge_weights::ignored : edge_weights::read);
-  file_edges_ = read.edges.size();
-  std::ranges::move(read.notes, std::back_inserter(whole.notes));
-  edge_weights_ = std::move(read.weights);
+  const auto ends_of = [&](const layer_part& part, const setting& text, edge_ends& own) {
+    own.layer = text.as_text();
+    own.size = part.units.size();
+    return part.is_whole ? &whole.ports[index_of(part.layer)].ends : &own;
+  };
+  edge_ends* sources = ends_of(from, *from_, slice_ends_[0]);
+  return {sources, is_within ? sources : ends_of(to, *to_, slice_ends_[1])};
+}
+
+void connect_table::read_edges(built_net& whole) {
+  check_keys();
+  if (file_ == nullptr) {
+    return;
+  }
+  const auto [sources, targets] = find_ends(whole);
+  const table_source source = find_edge_source(*file_, edge_keys_);
+  for (const setting* key : {edge_keys_.weight_column, edge_keys_.scale}) {
+    if (key != nullptr && weight_ != nullptr) {
+      key->refuse("the key weight replaces the file's weights; remove one of the two");
+    }
+  }
+  edge_keys_.reads_weights = weight_ == nullptr;
+  read_ = std::make_unique<edge_file>(parse_edges(open_source(source), source.dialect, edge_keys_));
+  survey_edges(*read_, *sources, *targets);
+}
+
+void connect_table::number_edges(built_net& whole) {
+  const std::unique_ptr<edge_file> file = std::move(read_);
+  if (!file) {
+    return;
+  }
+  const auto [sources, targets] = find_ends(whole);
+  std::vector<pattern::edge> edges = ganglion::number_edges(*file, *sources, *targets);
+  file_edges_ = edges.size();
+  std::ranges::move(file->notes, std::back_inserter(whole.notes));
+  edge_weights_ = std::move(file->weights);
+  if (!edge_weights_.empty()) {
+    keys_->assume("weight");
+  }
+  both_ways_ = both_ways_ && !file->has_both_ways;
   if (both_ways_) {
-    add_returns(read.edges, std::vector(read.edges), [](pattern::edge each) {
+    add_returns(edges, std::vector(edges), [](pattern::edge each) {
       return pattern::edge{each.target, each.source};
     });
   }
-  edges_ = std::make_shared<const std::vector<pattern::edge>>(std::move(read.edges));
+  edges_ = std::make_shared<const std::vector<pattern::edge>>(std::move(edges));
 }
 
 void connect_table::add_to(built_net& whole, shared_weights& named) const {
@@ -209,6 +242,7 @@ void connect_table::set_weights(projection& result, shared_weights& named, const
   }
   if (shared_ != nullptr) {
     result.shared_as = shared_->as_text();
+    keys_->assume("weight");
     if (!named.contains(result.shared_as)) {
       named[result.shared_as] = weight_ != nullptr ? read_values(*weight_, shape) : result.weights;
     }

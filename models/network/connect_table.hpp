@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include <ganglion/parameters.hpp>
 
 #include "network/built_net.hpp"
@@ -15,14 +17,18 @@ public:
   /// Reads the keys, and no file yet.
   explicit connect_table(parameters& keys);
 
-  /// Comes first, since an edge file may give a layer its size.
+  /// These two come first, each for all the tables, since edge files may give a layer its size.
   void read_edges(built_net& whole);
+  void number_edges(built_net& whole);
   void add_to(built_net& whole, shared_weights& named) const;
 
 private:
   enum class pattern_name { complete, one_to_one, others, neighbourhood, random, edges };
 
-  void refuse_misplaced_keys() const;
+  /// Refuses the keys of other patterns, and sets their defaults aside.
+  void check_keys() const;
+  /// Of the sources and the targets.
+  std::pair<edge_ends*, edge_ends*> find_ends(built_net& whole);
   void add_projection(built_net& whole, shared_weights& named, const layer_part& from,
                       const layer_part& to, pattern_name name) const;
   void set_pattern(projection& result, pattern_name name, const slice& from, const slice& to) const;
@@ -44,6 +50,10 @@ private:
   bool both_ways_;
   const setting* weight_;
   const setting* shared_;
+  edge_keys edge_keys_;
+
+  std::unique_ptr<edge_file> read_;
+  std::array<edge_ends, 2> slice_ends_;  ///< For ends that are no whole layer.
   std::shared_ptr<const std::vector<pattern::edge>> edges_;
   std::vector<float> edge_weights_;
   std::size_t file_edges_ = 0;

@@ -1,6 +1,6 @@
 #include "network/layer_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ganglion/site.hpp>
 #include <ganglion/unit_instance.hpp>
@@ -136,7 +136,8 @@ void layer_table::read_type(const setting& type, const registry& types) {
       ports_.outputs.push_back(field->name);
     }
     if (field->role == field_role::property && !field->help.empty()) {
-      values_[field->name] = keys_->optional(field->name, field->help, value_type);
+      values_[field->name] =
+          keys_->optional(field->name, field->help, value_type, fmt::to_string(field->fallback));
     }
   }
   if (const auto main = prototype.definition().main_output()) {
@@ -159,7 +160,7 @@ void layer_table::join_sites() {
   const std::size_t own_sites = ports_.sites.size();
   std::set<std::string> described;
   for (std::size_t index = 0; index < site_keys_.size(); ++index) {
-    const parameters& keys = *site_keys_[index];
+    parameters& keys = *site_keys_[index];
     site_description& site = description_.sites[index];
     if (own_sites == 0) {
       keys.refuse("name", fmt::format("units of type '{}' take no input", description_.unit_type));
@@ -175,6 +176,8 @@ void layer_table::join_sites() {
     } else if (into != nullptr || keys.has("weight")) {
       keys.refuse(into != nullptr ? "into" : "weight",
                   "this site feeds the unit itself; give only its type, or choose another name");
+    } else {
+      keys.assume("weight");
     }
   }
 }

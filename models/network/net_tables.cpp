@@ -48,6 +48,9 @@ built_net net_tables::build(scope& tables) {
   for (connect_table& table : tables.connects) {
     table.read_edges(result);
   }
+  for (connect_table& table : tables.connects) {
+    table.number_edges(result);
+  }
   for (const layer_table& table : tables.layers) {
     table.finish(result);
   }

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
@@ -31,13 +31,10 @@ titled_figure draw_layer(const layer& description, std::span<const float> output
 /// Adds a row for each unit that an edge file has named.
 void list_named_units(named_table& table, const layer& description, const edge_ends& ends,
                       std::size_t first_id, std::span<const float> outputs) {
-  std::vector<const std::string*> names(ends.members_by_name.size());
-  for (const auto& [name, member] : ends.members_by_name) {
-    names[member] = &name;
-  }
+  const std::vector<std::string>& names = ends.names.all();
   for (std::size_t member = 0; member < names.size(); ++member) {
     table.rows.push_back({static_cast<std::int64_t>(first_id + member), description.name,
-                          *names[member], outputs[member]});
+                          names[member], outputs[member]});
   }
 }
 
@@ -85,7 +82,8 @@ public:
   void run(host& net) override { run_.run(net, update_all(built_.net), "running"); }
 
   findings evaluate(host& net) override {
-    findings found{run_.results(net)};
+    findings found;
+    run_.add_results(found, net);
     named_table named{"units", {"id", "layer", "name", "output"}};
     std::vector<float> outputs;
     for (std::size_t index = 0; index < built_.ports.size(); ++index) {

@@ -15,7 +15,7 @@ struct input_unit : unit_type {
   output<float> y{this, "y"};
 
   void define() override {
-    process("update");
+    process("update").run([](unit) {});
     on_shake([](unit, float, float) {});
   }
 };

@@ -1,10 +1,12 @@
 #include "network/value_settings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include <ganglion/dataset.hpp>
+
+#include "data/dialect.hpp"
 
 namespace ganglion {
 
@@ -43,10 +45,10 @@ value_source read_values(const setting& given, const value_shape& shape) {
   if (given.is_number()) {
     return static_cast<float>(given.as_real());
   }
-  if (given.is_table()) {
+  if (given.is_table() && !has_path(given)) {
     return read_distribution(given);
   }
-  if (!given.is_list() && !given.is_text()) {
+  if (given.is_flag()) {
     given.expected(value_type);
   }
   matrix values = read_matrix(given);

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ganglion/nil.hpp>
 #include <ganglion/wording.hpp>
@@ -52,6 +52,9 @@ public:
 
   std::optional<plan> relaxation_step() const override { return director_->pace().step(); }
   bool prints_its_result() const override { return true; }
+  std::vector<std::filesystem::path> other_inputs() const override {
+    return director_->files().paths();
+  }
   void remember(memo& notes) override { director_->remember(notes); }
 
   std::optional<std::uint64_t> hash_files() const override {
@@ -134,9 +137,9 @@ public:
     nodes_->settle();
   }
 
-  void save(host& net, const std::filesystem::path& file) override {
+  std::optional<std::string> save(host& net, const std::filesystem::path& file) override {
     directing(net);
-    as_errors([&] { nil::save_net(*nodes_, program_, file); });
+    return as_errors([&] { return nil::save_net(*nodes_, program_, file); });
   }
 
   void load(host& net, const std::filesystem::path& file) override {

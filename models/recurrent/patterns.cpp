@@ -1,9 +1,10 @@
 #include "recurrent/patterns.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include <ganglion/wording.hpp>
 
@@ -112,6 +113,24 @@ std::optional<double> share_right(const recurrent_patterns& patterns, const slab
     right += std::ranges::equal(outputs.row(row), wanted, {}, side, side) ? 1 : 0;
   }
   return right / static_cast<double>(outputs.rows);
+}
+
+matrix commonest_answers(const recurrent_patterns& patterns, const slab_layout& layout) {
+  std::map<std::vector<float>, std::size_t> counts;
+  for (std::size_t row = 0; row < patterns.train.rows; ++row) {
+    std::vector<float> sides;
+    for (const float target : patterns.train.row(row).subspan(layout.inputs())) {
+      sides.push_back(target >= 0.5F ? 1 : 0);
+    }
+    ++counts[sides];
+  }
+  const auto commonest =
+      std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
+  matrix answers{patterns.test.rows, layout.outputs()};
+  for (std::size_t row = 0; row < answers.rows; ++row) {
+    std::ranges::copy(commonest->first, std::back_inserter(answers.values));
+  }
+  return answers;
 }
 
 }  // namespace ganglion

@@ -25,4 +25,7 @@ recurrent_patterns arrange_patterns(const dataset& data, const slab_layout& layo
 std::optional<double> share_right(const recurrent_patterns& patterns, const slab_layout& layout,
                                   const matrix& outputs);
 
+/// For a mapping: the training rows' commonest targets, rounded to 0 or 1, for each test row.
+matrix commonest_answers(const recurrent_patterns& patterns, const slab_layout& layout);
+
 }  // namespace ganglion

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ganglion/model.hpp>
 #include <ganglion/wording.hpp>
@@ -12,6 +12,7 @@
 #include "recurrent/recurrent_net.hpp"
 #include "recurrent/recurrent_unit.hpp"
 #include "run_table.hpp"
+#include "scoring.hpp"
 
 namespace ganglion {
 
@@ -73,7 +74,12 @@ public:
       found.figures.push_back(draw_errors());
     }
     if (const auto share = share_right(patterns_, layout_, outputs)) {
-      found.results.push_back({layout_.is_memory ? "restored" : "accuracy", *share});
+      const char* score = layout_.is_memory ? "restored" : "accuracy";
+      found.results.push_back({score, *share});
+      qualify_score(found, data(), score,
+                    layout_.is_memory
+                        ? std::nullopt
+                        : share_right(patterns_, layout_, commonest_answers(patterns_, layout_)));
     }
     found.results.push_back({"max_lead", static_cast<std::int64_t>(net.lead_max())});
     if (layout_.is_memory) {
@@ -83,6 +89,12 @@ public:
     found.figures.push_back(draw_rows("Outputs", "outputs for the test rows", outputs, picture));
     found.arrays = {as_array("outputs", std::move(outputs)),
                     as_array("weights", net_->read_weights(net))};
+    add_scaling_table(found, data());
+    if (!has_learnt() || !unsettled_.empty() || !recall_settled) {
+      found.shortfalls.emplace_back(unsettled_.empty() && recall_settled
+                                        ? "the net has not learnt its patterns"
+                                        : "the net did not settle");
+    }
     if (!unsettled_.empty()) {
       found.notes.push_back(say_unsettled(unsettled_));
     } else if (!has_learnt() && !errors_.empty()) {

@@ -1,6 +1,6 @@
 #include "recurrent/recurrent_net.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <numeric>
@@ -95,11 +95,6 @@ bool recurrent_net::relax(host& net, phase turns, const std::string& check) {
     done += net.repeat(step, std::min(settling_.steps_between_checks, settling_.steps_max - done));
     unrest = 0;
     net.repeat(checking, 1);
-    if (std::isinf(unrest)) {
-      throw run_error(fmt::format(
-          "the net diverged, and was no longer finite after step {}; lower rate or momentum",
-          net.steps()));
-    }
     has_settled = unrest < settling_.tolerance;
   }
   forget_relaxation();

@@ -125,7 +125,7 @@ struct recurrent_unit : unit_type {
   }
 };
 
-/// The reduction to the greatest output. NaN counts as infinite.
+/// The reduction to the greatest output. NaN counts as infinite, so that their order never shows.
 struct greatest_unrest {
   using input = float;
   using result = float;

@@ -1,6 +1,6 @@
 #include "recurrent/slab_layout.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "matrices.hpp"
+#include "scoring.hpp"
 
 namespace ganglion {
 
@@ -38,6 +39,28 @@ double mean_over(std::size_t rows, Value value_of_row) {
   return total / static_cast<double>(rows);
 }
 
+void score_amounts(findings& found, const trained_map& map, figure::lattice drawn,
+                   const dataset& data) {
+  std::vector<float> by_class(data.class_names.size());
+  for (std::size_t row = 0; row < data.train.classes.size(); ++row) {
+    by_class[data.train.classes[row]] = data.train.targets.values[row];
+  }
+  figure::heat_map amounts{drawn};
+  for (const std::int32_t label : map.labels) {
+    amounts.values.push_back(by_class[label]);
+  }
+  if (const auto& truth = data.test().targets.values; !truth.empty()) {
+    const double squares = mean_over(truth.size(), [&](std::size_t row) {
+      const double error = double{amounts.values[map.test_matches[row][0].member]} - truth[row];
+      return error * error;
+    });
+    found.results.push_back({"rms_error", std::sqrt(squares)});
+    qualify_score(found, data, "rms_error", baseline_error(data));
+  }
+  found.figures.push_back(
+      {"Labels", "The median among the training rows that each unit wins.", std::move(amounts)});
+}
+
 void draw_weights(findings& found, const matrix& codebook, figure::lattice drawn,
                   const dataset& data) {
   if (data.picture) {
@@ -60,16 +83,21 @@ void draw_weights(findings& found, const matrix& codebook, figure::lattice drawn
 }  // namespace
 
 std::vector<std::int32_t> label_by_vote(const std::vector<two_nearest::result>& matches,
-                                        const lattice& cells, const examples& train) {
+                                        const lattice& cells, const dataset& data) {
+  const examples& train = data.train;
+  std::vector<std::size_t> wins(cells.size());
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::size_t> votes;
   for (std::size_t row = 0; row < train.classes.size(); ++row) {
     ++votes[{matches[row][0].member, train.classes[row]}];
+    ++wins[matches[row][0].member];
   }
   std::vector<std::int32_t> labels(cells.size(), no_label);
   std::vector<std::size_t> most(cells.size());
   for (const auto& [ballot, count] : votes) {
-    if (count > most[ballot.first]) {
-      most[ballot.first] = count;
+    // Classes are sorted by value, so the median is where half of the rows have been counted.
+    std::size_t& seen = most[ballot.first];
+    if (maps_amounts(data) ? 2 * seen < wins[ballot.first] : count > seen) {
+      seen = maps_amounts(data) ? seen + count : count;
       labels[ballot.first] = static_cast<std::int32_t>(ballot.second);
     }
   }
@@ -104,7 +132,9 @@ findings describe_map(trained_map map, const lattice& cells, const dataset& data
                   {"topographic_error", mean_over(matches.size(), is_torn)}}};
 
   const figure::lattice drawn{cells.rows(), cells.cols(), cells.is_hexagonal()};
-  if (!data.train.classes.empty()) {
+  if (maps_amounts(data)) {
+    score_amounts(found, map, drawn, data);
+  } else if (!data.train.classes.empty()) {
     found.figures.push_back({"Labels",
                              "The commonest class among the training rows that each unit wins.",
                              figure::label_map{drawn, data.class_names, map.votes}});
@@ -113,8 +143,13 @@ findings describe_map(trained_map map, const lattice& cells, const dataset& data
                                  return map.labels[matches[row][0].member] ==
                                         static_cast<std::int32_t>(truth[row]);
                                })});
+      qualify_score(found, data, "accuracy", baseline_accuracy(data));
     }
   }
+  if (data.test().classes.empty()) {
+    qualify_score(found, data, "quantisation_error");
+  }
+  add_scaling_table(found, data);
 
   found.figures.push_back(
       {"U-matrix", "The mean distance from each unit to its neighbours. Ridges part clusters.",

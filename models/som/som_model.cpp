@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 
@@ -39,6 +39,10 @@ public:
         init_(keys_->optional("init", "the first weights", R"("sample", "pca" or a file)",
                               "\"sample\"")),
         steps_(read_lockstep_run(setup, "iterations to run", "iterations").value_or(iterations_)) {
+    rate_.tell(*keys_, "rate");
+    radius_.tell(*keys_, "radius");
+    setup.table("run").assume("steps", steps_);
+    keys_->assume("iterations", steps_);
     if (!keys_->has("iterations")) {
       iterations_ = steps_;
     } else if (steps_ > iterations_) {
@@ -50,6 +54,9 @@ public:
   network describe_net() override {
     if (!is_trained()) {
       read_initial_file();
+      if (!data().label_doubt.empty()) {
+        data().notes.push_back(data().label_doubt);
+      }
     }
     network net;
     map_ = net.add({"map", "kohonen", cells_.size(), cells_.as_settings()});
@@ -99,7 +106,7 @@ public:
       map.votes =
           label_by_vote(data().separate_test ? find_nearest(net, data().train.inputs, "labelling")
                                              : map.test_matches,
-                        cells_, data().train);
+                        cells_, data());
       labels_ = map.labels = spread_labels(map.votes, cells_);
     }
     return describe_map(std::move(map), cells_, data());
@@ -121,7 +128,8 @@ public:
     const auto cols = static_cast<std::int64_t>(cells_.cols());
     answers table(data());
     if (!labels_.empty()) {
-      table.add_classes([&](std::size_t row) { return labels_.at(winner(row)); });
+      table.add_classes([&](std::size_t row) { return labels_.at(winner(row)); },
+                        maps_amounts(data()) ? "amount" : "class");
     } else if (!data().class_names.empty()) {
       data().notes.emplace_back(
           "the map was saved before its units were labelled; resume it to the end to get classes");

@@ -37,7 +37,7 @@ public:
   void ask(const query::any& question) override;
   std::size_t answers_missing() const override { return answers_missing_; }
   output_view output(std::size_t field) const override;
-  std::size_t actor_count() const override;
+  std::size_t actor_count() const;
 
   void take(turn_result& result);
   void take(query_result& result);

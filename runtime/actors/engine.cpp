@@ -120,6 +120,10 @@ private:
     tell(directory_->host, link_message{std::move(packets)});
   }
 
+  std::size_t take_spawn_count() override {
+    return directory_->threads->home(thread_)->take_spawn_count();
+  }
+
   void wake_later() override {
     if (!echo_) {
       echo_ = spawn<echo_actor, spawn_quietly>(directory_->threads->home(thread_));

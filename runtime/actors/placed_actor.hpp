@@ -40,6 +40,7 @@ class placed_actor : public caf::event_based_actor {
 public:
   placed_actor(caf::actor_config& config, home_thread* home)
       : event_based_actor(config), home_(home) {
+    home->count_spawn();
     set_exception_handler([this](std::exception_ptr& thrown) {
       try {
         std::rethrow_exception(thrown);

@@ -45,7 +45,7 @@ struct letter {
 class scheduler::worker final : public home_thread {
 public:
   worker(scheduler& owner, std::optional<std::uint64_t> delivery_seed)
-      : home_thread(&owner.system()), owner_(&owner) {
+      : home_thread(&owner.system(), owner.spawned_), owner_(&owner) {
     if (delivery_seed) {
       shuffle_.emplace(*delivery_seed, "delivery");
     }

@@ -16,11 +16,19 @@ namespace ganglion {
 /// The thread on which an actor always runs. Only that thread may call `exec_later`.
 class home_thread : public caf::execution_unit {
 public:
-  using execution_unit::execution_unit;
+  home_thread(caf::actor_system* system, std::atomic<std::size_t>& spawned)
+      : execution_unit(system), spawned_(&spawned) {}
+
+  void count_spawn() { ++*spawned_; }
+  /// The actors of all threads that were spawned since the last call.
+  std::size_t take_spawn_count() { return *spawned_ == 0 ? 0 : spawned_->exchange(0); }
 
   /// For other threads. It has this one enqueue the message, so that the receiver's mailbox stays
   /// in one core's cache. The receiver must live until the scheduler has halted.
   virtual void post(caf::abstract_actor& receiver, caf::mailbox_element_ptr message) = 0;
+
+private:
+  std::atomic<std::size_t>* spawned_;
 };
 
 /// A CAF scheduler for steps of a few microseconds.
@@ -63,6 +71,7 @@ private:
 
   std::vector<std::unique_ptr<worker>> workers_;
   std::vector<std::thread> threads_;
+  std::atomic<std::size_t> spawned_ = 0;
   bool has_peers_;
   std::mutex sleep_mutex_;
   std::atomic<bool> is_halted_ = false;

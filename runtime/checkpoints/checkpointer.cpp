@@ -1,6 +1,6 @@
 #include "checkpoints/checkpointer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ganglion/wording.hpp>
 
@@ -16,8 +16,12 @@ void require_seeded_clock(const setting& settings, const timing& pace) {
 }
 
 checkpointer::checkpointer(const checkpoint_options& options, const setting& settings,
-                           model& driver, const timing& pace)
-    : options_(&options), model_(&driver) {
+                           model& driver, const timing& pace, std::optional<checkpoint> earlier,
+                           std::uint64_t first_format)
+    : options_(&options),
+      model_(&driver),
+      earlier_(std::move(earlier)),
+      latest_{.first_format = first_format} {
   if (options.file || options.resume || options.stop_after) {
     require_seeded_clock(settings, pace);
   }
@@ -27,10 +31,11 @@ checkpointer::checkpointer(const checkpoint_options& options, const setting& set
   latest_.experiment = without_machine(settings);
   latest_.files_hash = driver.hash_files();
   if (options.resume) {
-    read_earlier_run(latest_.experiment);
+    resumed_after_ = earlier_->net.steps;
+    check_earlier_run();
   }
   if (options.file) {
-    require_room_for_checkpoint(*options.file);
+    writer_.emplace(*options.file);
   }
 }
 
@@ -42,11 +47,9 @@ void checkpointer::blame_file(const std::function<void()>& action) const {
   }
 }
 
-void checkpointer::read_earlier_run(const setting& settings) {
-  earlier_ = read_checkpoint(*options_->resume);
-  resumed_after_ = earlier_->net.steps;
+void checkpointer::check_earlier_run() const {
   blame_file([&] {
-    require_same_experiment(*earlier_, settings, latest_.files_hash);
+    require_same_experiment(*earlier_, latest_.experiment, latest_.files_hash);
     if (options_->stop_after.value_or(UINT64_MAX) < *resumed_after_) {
       throw input_error(
           fmt::format("it was saved after step {}, so the run cannot stop after step {}; "
@@ -128,6 +131,7 @@ memo_entries checkpointer::training() const {
 }
 
 void checkpointer::save(host& net, std::optional<bookmark> place) {
+  net.require_finite();  // The last good checkpoint is worth more.
   latest_.net = net.save();
   if (place) {
     latest_.net.steps = place->first_step + place->steps_done;  // Less any that were taken by hand.
@@ -135,14 +139,20 @@ void checkpointer::save(host& net, std::optional<bookmark> place) {
   latest_.place = std::move(place);
   latest_.progress = memo::taken_by([&](memo& notes) { model_->remember(notes); });
   latest_.training = training();
-  write_checkpoint(*options_->file, latest_);
+  write();
+}
+
+void checkpointer::write() {
+  if (const auto note = writer_->write(latest_); note && options_->on_note) {
+    options_->on_note(*note);
+  }
 }
 
 void checkpointer::add_training() {
   if (memo_entries learnt = options_->file ? training() : memo_entries();
       learnt != latest_.training) {
     latest_.training = std::move(learnt);
-    keep_failure([&] { write_checkpoint(*options_->file, latest_); });
+    keep_failure([&] { write(); });
   }
 }
 

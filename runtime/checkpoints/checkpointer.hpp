@@ -11,10 +11,10 @@ void require_seeded_clock(const setting& settings, const timing& pace);
 /// Takes a model through its run, and saves and resumes it as the options say.
 class checkpointer {
 public:
-  /// Reads the checkpoint to resume. Throws `input_error` if that or the options do not suit the
-  /// experiment. The first three arguments must outlive it.
+  /// `earlier` is the checkpoint to resume. Throws `input_error` if that or the options do not suit
+  /// the experiment. `options` and `driver` must outlive it.
   checkpointer(const checkpoint_options& options, const setting& settings, model& driver,
-               const timing& pace);
+               const timing& pace, std::optional<checkpoint> earlier, std::uint64_t first_format);
 
   /// Gives the net its initial values, or those of the checkpoint.
   /// Returns the place to go on from, if there is one.
@@ -30,7 +30,8 @@ public:
   std::optional<std::uint64_t> resumed_after() const { return resumed_after_; }
 
 private:
-  void read_earlier_run(const setting& settings);
+  void check_earlier_run() const;
+  void write();
   void give_progress_back() const;
   memo_entries training() const;
   void keep_failure(const std::function<void()>& saving);
@@ -41,6 +42,7 @@ private:
   model* model_;
   std::optional<checkpoint> earlier_;  ///< Its net is dropped once it is restored.
   std::optional<std::uint64_t> resumed_after_;
+  std::optional<checkpoint_writer> writer_;
   checkpoint latest_;
   std::optional<std::string> failure_;
 };

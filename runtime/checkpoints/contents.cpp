@@ -1,6 +1,6 @@
 #include "checkpoints/contents.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <bit>
@@ -252,11 +252,33 @@ snapshot net_from(const json& net, const contents_reader& arrays) {
   return result;
 }
 
+checkpoint identity_from(const json& header, const std::string& name) {
+  const auto source = std::make_shared<setting_source>(setting_source{name, {}, true});
+  require_sound(header.at("experiment").is_object(), "it has no settings");
+  checkpoint saved{.experiment = settings_from(header.at("experiment"), {source}, 0),
+                   .first_format = header.value("first_format", std::uint64_t{1})};
+  if (header.contains("files_hash")) {
+    saved.files_hash = header.at("files_hash").get<std::uint64_t>();
+  }
+  return saved;
+}
+
+[[noreturn]] void refuse_header(const json::exception& error) {
+  throw input_error(fmt::format("its header is ill-formed: {}", error.what()));
+}
+
 }  // namespace
+
+checkpoint take_in_identity(std::string_view header, const std::string& name) try {
+  return identity_from(json::parse(header), name);
+} catch (const json::exception& error) {
+  refuse_header(error);
+}
 
 checkpoint_contents lay_out(const checkpoint& saved) {
   contents_writer arrays;
   json header{{"experiment", settings_json(saved.experiment)},
+              {"first_format", saved.first_format},
               {"net", net_json(saved.net, arrays)},
               {"progress", arrays.add(saved.progress)},
               {"training", arrays.add(saved.training)}};
@@ -276,15 +298,10 @@ checkpoint take_in(std::string_view header, std::span<const std::byte> arrays,
                    const std::string& name) try {
   const json whole = json::parse(header);
   const contents_reader reader(arrays);
-  const auto source = std::make_shared<setting_source>(setting_source{name, {}, true});
-  require_sound(whole.at("experiment").is_object(), "it has no settings");
-  checkpoint saved{.experiment = settings_from(whole.at("experiment"), {source}, 0),
-                   .net = net_from(whole.at("net"), reader),
-                   .progress = reader.entries(whole.at("progress")),
-                   .training = reader.entries(whole.at("training"))};
-  if (whole.contains("files_hash")) {
-    saved.files_hash = whole.at("files_hash").get<std::uint64_t>();
-  }
+  checkpoint saved = identity_from(whole, name);
+  saved.net = net_from(whole.at("net"), reader);
+  saved.progress = reader.entries(whole.at("progress"));
+  saved.training = reader.entries(whole.at("training"));
   if (whole.contains("place")) {
     const json& place = whole.at("place");
     saved.place = bookmark{place.at("first_step"),
@@ -297,7 +314,7 @@ checkpoint take_in(std::string_view header, std::span<const std::byte> arrays,
   }
   return saved;
 } catch (const json::exception& error) {
-  throw input_error(fmt::format("its header is ill-formed: {}", error.what()));
+  refuse_header(error);
 }
 
 }  // namespace ganglion

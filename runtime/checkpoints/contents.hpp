@@ -17,4 +17,7 @@ checkpoint_contents lay_out(const checkpoint& saved);
 checkpoint take_in(std::string_view header, std::span<const std::byte> arrays,
                    const std::string& name);
 
+/// Only what says whose checkpoint it is.
+checkpoint take_in_identity(std::string_view header, const std::string& name);
+
 }  // namespace ganglion

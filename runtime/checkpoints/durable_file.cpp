@@ -1,8 +1,7 @@
 #include "checkpoints/durable_file.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
-#include <sys/file.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <ganglion/descriptor.hpp>
@@ -11,22 +10,6 @@
 namespace ganglion {
 
 namespace {
-
-/// The draft has one name, so that killed runs leave no heap of them. Two runs that save to one
-/// file take turns, and the second may find that the first has renamed the draft that it waited
-/// for.
-descriptor open_draft(const std::filesystem::path& path) {
-  for (;;) {
-    descriptor draft(open(path.c_str(), O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666));
-    struct stat opened {};
-    struct stat named {};
-    flock(draft.number(), LOCK_EX);  // Where there are no locks, one run alone is still safe.
-    checked(fstat(draft.number(), &opened));
-    if (stat(path.c_str(), &named) == 0 && named.st_ino == opened.st_ino) {
-      return draft;
-    }
-  }
-}
 
 void write_whole(const descriptor& draft, const std::vector<std::span<const std::byte>>& parts) {
   checked(ftruncate(draft.number(), 0));
@@ -40,17 +23,37 @@ void write_whole(const descriptor& draft, const std::vector<std::span<const std:
 
 }  // namespace
 
+// The last holder may have removed the file between the opening and the locking.
+descriptor take_lock(const std::filesystem::path& path) {
+  for (;;) {
+    descriptor lock(open(path.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666));
+    checked(lock.try_to_lock() ? 0 : -1);
+    struct stat opened {};
+    struct stat named {};
+    checked(fstat(lock.number(), &opened));
+    if (stat(path.c_str(), &named) == 0 && named.st_ino == opened.st_ino) {
+      return lock;
+    }
+  }
+}
+
 void replace_durably(const std::filesystem::path& file,
-                     const std::vector<std::span<const std::byte>>& parts) {
+                     const std::vector<std::span<const std::byte>>& parts,
+                     const std::optional<std::filesystem::path>& previous) {
   try {
     const auto target = weakly_canonical(absolute(file));  // A link stays a link.
     const auto draft_path = std::filesystem::path(target) += ".partial";
-    const descriptor draft = open_draft(draft_path);
+    // The draft has one name, so that killed runs leave no heap of them.
+    const descriptor draft(
+        open(draft_path.c_str(), O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666));
     try {
       if (struct stat old{}; stat(target.c_str(), &old) == 0) {
         fchmod(draft.number(), old.st_mode);  // A private file stays private.
       }
       write_whole(draft, parts);
+      if (previous) {
+        rename(target, *previous);
+      }
       rename(draft_path, target);
     } catch (const std::system_error&) {
       unlink(draft_path.c_str());

@@ -1,6 +1,6 @@
 #include "checkpoints/identity.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace ganglion {
 

@@ -1,6 +1,6 @@
 #include <ganglion/memo.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

@@ -15,11 +15,11 @@ network measured(network net, const machine& hardware, const registry& types) {
   return net;
 }
 
-std::vector<wiring> wire_all(const schema& net, std::uint64_t seed) {
+std::vector<wiring> wire_all(const schema& net, std::uint64_t seed, bool has_slots) {
   std::vector<wiring> wirings;
   wirings.reserve(net.net().projections().size());  // Mirrors point to earlier ones.
   for (std::size_t index = 0; index < net.net().projections().size(); ++index) {
-    wirings.emplace_back(net, id_at<projection_id>(index), seed, wirings);
+    wirings.emplace_back(net, id_at<projection_id>(index), seed, wirings, has_slots);
   }
   return wirings;
 }
@@ -33,7 +33,7 @@ blueprint::blueprint(network net, const machine& hardware, const registry& types
       types_(&types),
       schema_(net_, types),
       nodes_(hardware.nodes),
-      wirings_(wire_all(schema_, seed)),
+      wirings_(wire_all(schema_, seed, hardware.slots.has_value())),
       slots_(hardware.slots ? std::make_unique<slot_plan>(
                                   schema_, wirings_, hardware, seed,
                                   earlier != nullptr ? earlier->slot_routing() : nullptr)
@@ -56,7 +56,7 @@ blueprint::blueprint(network net, std::shared_ptr<const topology> nodes, const r
       types_(&types),
       schema_(net_, types),
       nodes_(std::move(nodes)),
-      wirings_(wire_all(schema_, settled.seed)),
+      wirings_(wire_all(schema_, settled.seed, settled.slot_paths.has_value())),
       slots_(settled.slot_paths
                  ? std::make_unique<slot_plan>(schema_, slot_table(*nodes_, *settled.slot_paths))
                  : nullptr),

@@ -1,6 +1,6 @@
 #include "description/placing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ganglion/memory.hpp>
 #include <ganglion/min_cut.hpp>

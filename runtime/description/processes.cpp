@@ -1,6 +1,6 @@
 #include "description/processes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "description/blueprint.hpp"
 

@@ -1,6 +1,6 @@
 #include <ganglion/slice.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ganglion/error.hpp>
 

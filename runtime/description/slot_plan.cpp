@@ -1,6 +1,6 @@
 #include "description/slot_plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <set>

@@ -20,7 +20,7 @@ float draw_value(const value_source& source, const randomness& random, draw whic
 }
 
 wiring::wiring(const schema& net, projection_id id, std::uint64_t seed,
-               std::span<const wiring> earlier)
+               std::span<const wiring> earlier, bool has_slots)
     : description_(&net.net().at(id)),
       shape_(&net.at(id)),
       rows_(description_->pattern, *shape_, randomness(seed, "pattern", index_of(id))),
@@ -29,6 +29,8 @@ wiring::wiring(const schema& net, projection_id id, std::uint64_t seed,
       mean_fan_in_(expected_connections(net, id) /
                    std::max(1.0, static_cast<double>(net.net().at(description_->target).size))),
       is_others_(std::holds_alternative<pattern::others>(description_->pattern)),
+      // Slot routing has no path for the pair that is left out.
+      is_full_(shape_->is_full && !(is_others_ && has_slots)),
       has_one_row_(is_full() ||
                    (joins_all_pairs(net.net(), id) && !is_others_ && description_->cuts.empty())) {
   if (const auto* output = std::get_if<channel::output>(&net.net().at(description_->source));

@@ -14,9 +14,10 @@ float draw_value(const value_source& source, const randomness& random, draw whic
 class wiring {
 public:
   /// `earlier` holds the wirings of the projections before this one. It and `net` must outlive it.
-  wiring(const schema& net, projection_id id, std::uint64_t seed, std::span<const wiring> earlier);
+  wiring(const schema& net, projection_id id, std::uint64_t seed, std::span<const wiring> earlier,
+         bool has_slots);
 
-  bool is_full() const { return shape_->is_full; }
+  bool is_full() const { return is_full_; }
   /// Whether it is full but for each unit's own number among the sources, which is its *hole*.
   bool has_holes() const { return is_full() && is_others_; }
   /// Whether all the units that it reaches have the same sources, but for their holes.
@@ -55,6 +56,7 @@ private:
   const wiring* mirrored_ = nullptr;  ///< Set for the mirror of a complete projection.
   double mean_fan_in_;
   bool is_others_;
+  bool is_full_;
   bool has_one_row_;
   bool shares_by_source_ = false;
 };

@@ -1,6 +1,9 @@
 #include "experiment/cost_settings.hpp"
 
+#include <cmath>
+
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <ganglion/machine.hpp>
 
@@ -13,6 +16,8 @@ void read_price(parameters& keys, std::string_view name, std::string_view help, 
                 const real_rule& rule = {.min = 0}) {
   if (const setting* given = keys.optional(name, help, describe(rule), "the preset's, or free")) {
     price = given->as_real(rule);
+  } else if (std::isfinite(price)) {
+    keys.assume(name, price);
   }
 }
 
@@ -43,7 +48,8 @@ costs read_prices(parameters& keys) {
   read_price(keys, "operation", "seconds of a PE's time for one multiply-add", prices.operation);
   read_price(keys, "hop_energy", "joules for one byte over one link", prices.hop_energy);
   read_price(keys, "operation_energy", "joules for one multiply-add", prices.operation_energy);
-  parameters vertical(keys.table("vertical", "bandwidth and latency of the links between levels"));
+  parameters& vertical =
+      keys.within(keys.table("vertical", "bandwidth and latency of the links between levels"));
   read_link_prices(vertical, prices.vertical);
   vertical.finish();
   return prices;
@@ -51,11 +57,11 @@ costs read_prices(parameters& keys) {
 
 }  // namespace
 
-costs read_costs(const setting& table) {
+costs read_costs(parameters& machine, const setting& table) {
   if (table.is_text()) {
     table.expected("a table, such as { preset = \"transputer\" }");
   }
-  parameters keys(table);
+  parameters& keys = machine.within(table);
   const costs prices = read_prices(keys);
   keys.finish();
   return prices;

@@ -1,6 +1,6 @@
 #include <ganglion/experiment.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
@@ -78,17 +78,22 @@ const setting* read_kind(model_setup& setup) {
 
 }  // namespace
 
-experiment::experiment(keys_only /*tag*/, setting settings, const registry& types)
-    : settings_(std::move(settings)),
-      types_(&types),
-      keys_(settings_),
-      seed_(keys_.count("seed", "fixes every random choice", {.fallback = 1, .min = 0})),
-      setup_(keys_, types, seed_, false) {
-  read_keys();
+experiment::experiment(setting settings, const registry& types, std::size_t threads)
+    : experiment(std::move(settings), types, threads, std::nullopt) {}
+
+experiment::experiment(setting settings, const registry& types, std::size_t threads,
+                       const std::optional<std::filesystem::path>& resumed)
+    : settings_(std::move(settings)), types_(&types), threads_(threads) {
+  if (resumed) {
+    const checkpoint saved = read_checkpoint(*resumed);
+    keep_old_defaults(settings_, saved, types);
+    first_format_ = saved.first_format;
+  }
+  load();
 }
 
-experiment::experiment(setting settings, const registry& types, std::size_t threads)
-    : experiment(keys_only{}, std::move(settings), types) {
+void experiment::load() {
+  read_keys();
   stopwatch watch;
   try {
     net_ = model_->describe();
@@ -96,20 +101,43 @@ experiment::experiment(setting settings, const registry& types, std::size_t thre
     rethrow_naming("the model " + excerpt(kind_));
   }
   load_seconds_ = watch.lap();
-  choose_machine(threads);
+  choose_machine();
   check_observers();
+}
+
+std::optional<checkpoint> experiment::adopt(const std::optional<std::filesystem::path>& resumed) {
+  if (!resumed) {
+    return std::nullopt;
+  }
+  checkpoint saved = read_checkpoint(*resumed);
+  if (saved.experiment.find("seed") == nullptr) {
+    throw input_error(fmt::format(
+        "{}: it holds only a net, with no place in a run to resume from; give it to `load`, in a "
+        "program or in the shell",
+        resumed->string()));
+  }
+  keep_old_defaults(saved.experiment, saved, *types_);
+  if (saved.first_format < first_format_) {
+    model_.reset();
+    keep_old_defaults(settings_, saved, *types_);
+    first_format_ = saved.first_format;
+    load();
+  }
+  return saved;
 }
 
 experiment::experiment(setting settings, const registry& types, std::size_t threads,
                        const checkpoint& trained)
-    : experiment(keys_only{}, std::move(settings), types) {
+    : settings_(std::move(settings)), types_(&types), threads_(threads) {
+  keep_old_defaults(settings_, trained, types);
+  read_keys();
   trainable_model& learner = trainable();
   settings_.blame([&] {
     memo::give_back(trained.training, [&](memo& notes) { learner.remember_training(notes); });
   });
   net_ = learner.describe_trained();
   net_.reserve_lanes(trained.net.lanes);
-  choose_machine(threads);
+  choose_machine();
 }
 
 trainable_model& experiment::trainable() const {
@@ -121,18 +149,18 @@ trainable_model& experiment::trainable() const {
   return *learner;
 }
 
-void experiment::choose_machine(std::size_t threads) {
+void experiment::choose_machine() {
   const registry& types = *types_;
   const auto measure_net = [&] {
     return setup_.table("model").source().blame([&] { return measure(net_, machine_, types); });
   };
   const double suited = measure_net().connections / connections_per_pe_min;
   auto pes = static_cast<std::size_t>(
-      std::clamp(suited, 1.0, static_cast<double>(threads * machine_.process_count())));
+      std::clamp(suited, 1.0, static_cast<double>(threads_ * machine_.process_count())));
   if (setup_.timing().is_serial()) {
     pes = 1;  // Only one would work at a time.
   } else if (setup_.timing().runs_free()) {
-    pes = std::max<std::size_t>(threads, 2);  // One alone would have nobody to run ahead of.
+    pes = std::max<std::size_t>(threads_, 2);  // One alone would have nobody to run ahead of.
   }
   for (const layer& each : net_.layers()) {
     pes = std::max(pes, each.node ? index_of(*each.node) + 1 : 1);
@@ -151,7 +179,9 @@ void experiment::check_observers() const {
 std::vector<std::unique_ptr<observer>> experiment::attach_observers(run_options& options) const {
   std::vector<std::unique_ptr<observer>> made;
   if (const setting* tables = settings_.find("observer")) {
-    made = make_observers(*tables, *types_);
+    for (const setting& table : tables->as_list()) {
+      made.push_back(make_observer(table, *types_));
+    }
   }
   // First, so that they have seen a step before the caller's observers pause at it.
   std::ranges::transform(made, std::inserter(options.observers, options.observers.begin()),
@@ -172,6 +202,9 @@ std::vector<std::string> experiment::notes() const {
 
 // Every key is checked before any file is read, so that a typo is reported at once.
 void experiment::read_keys() {
+  keys_ = parameters(settings_);
+  seed_ = keys_.count("seed", "fixes every random choice", {.fallback = 1, .min = 0});
+  setup_ = model_setup(keys_, *types_, seed_, false);
   const setting* kind = read_kind(setup_);
   if (kind == nullptr) {
     setup_.table("model").refuse("kind",
@@ -184,11 +217,13 @@ void experiment::read_keys() {
   model_ = type.make(setup_);
   keys_.optional("plugins", "shared libraries with more types", "a list of files");
   if (const setting* tables = keys_.optional("observer", "what watches the run", "tables")) {
-    make_observers(*tables, *types_);
+    for (const setting& table : list_observer_tables(*tables)) {
+      make_observer(keys_.within(table), *types_);
+    }
   }
   keys_.finish();
   for (const auto& section : setup_.sections()) {
-    section.keys.finish();
+    section.keys->finish();
   }
   if (const setting* workers = setup_.table("machine").source().find("workers")) {
     workers->blame([&] { require_a_pe_for_each_process(machine_); });
@@ -200,6 +235,7 @@ void experiment::read_keys() {
 }
 
 experiment_result experiment::take_result(host& net) {
+  net.require_finite();
   experiment_result result{.digest = net.digest(),
                            .steps = net.steps(),
                            .is_reproducible = net.is_reproducible(),
@@ -218,12 +254,13 @@ experiment_result experiment::take_result(host& net) {
 
 experiment_result experiment::run(run_options options, const checkpoint_options& saving) {
   stopwatch watch;
+  std::optional<checkpoint> earlier = adopt(saving.resume);
   if (saving.file || saving.resume) {
     const double share = size_.memory_bytes / static_cast<double>(machine_.process_count());
     require_memory(share + 2 * sizeof(float) * size_.connections, "a checkpoint of this net",
                    "run it without one, or from a larger host");
   }
-  checkpointer keeper(saving, settings_, *model_, timing());
+  checkpointer keeper(saving, settings_, *model_, timing(), std::move(earlier), first_format_);
   const double loading = load_seconds_ + watch.lap();
   const auto observers = attach_observers(options);
   host net(net_, machine_, *types_, seed_, std::move(options));
@@ -266,7 +303,7 @@ std::vector<parameter_group> list_model_parameters(const registry& types, std::s
   types.models.at(kind).make(setup);
   std::vector<parameter_group> groups;
   for (const auto& section : setup.sections()) {
-    groups.push_back({section.heading, section.keys.declared()});
+    groups.push_back({section.heading, section.keys->declared()});
   }
   return groups;
 }

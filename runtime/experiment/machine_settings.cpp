@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -84,7 +85,7 @@ std::shared_ptr<const topology> read_faults(parameters& keys,
 }
 
 bool names_each_pe(const setting& placement) {
-  return placement.is_list() ||
+  return placement.is_list() || placement.is_table() ||
          (placement.is_text() && placement.as_text().find_first_of("./") != std::string::npos);
 }
 
@@ -143,6 +144,7 @@ void add_builtin_topologies(registry& types) {
   types.topologies.add("ring", "PEs in a circle", [](const topology_setup& setup) {
     const setting* pes = setup.keys.optional("pes", "number of PEs", describe(from_one),
                                              "to suit the model and the cores");
+    setup.keys.assume("pes", setup.suggested_pes);
     return make_ring(pes != nullptr ? pes->as_integer(from_one) : setup.suggested_pes);
   });
   types.topologies.add("grid", "PEs in rows and columns", mesh_reader(make_grid));
@@ -192,6 +194,7 @@ machine read_machine(parameters& keys, const registry& types, std::size_t sugges
           R"("block", "cyclic", "random", "min-cut", or a file or list of each unit's PE; with slots "{}")",
           fmt::join(slot_placement_names, R"(", ")")),
       R"("block", or "spread")");
+  keys.assume("placement", result.slots ? "spread" : "block");
   if (placement != nullptr && names_each_pe(*placement)) {
     if (net != nullptr) {
       result.placement = read_placement(*placement, *net, result, types);
@@ -204,7 +207,7 @@ machine read_machine(parameters& keys, const registry& types, std::size_t sugges
   result.grain = keys.choice<grain>("grain", "whether each unit and site is an actor of its own",
                                     {"pe", "unit"});
   if (const setting* table = keys.optional("cost", "what time and energy cost", "a table")) {
-    result.costs = read_costs(*table);
+    result.costs = read_costs(keys, *table);
   }
   return result;
 }

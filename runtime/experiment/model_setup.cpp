@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <ganglion/model.hpp>
 
@@ -12,9 +13,10 @@ parameters& model_setup::table(std::string_view name, std::string_view help) {
   const std::string heading = fmt::format("[{}]", name);
   const auto known = std::ranges::find(sections_, heading, &section::heading);
   if (known != sections_.end()) {
-    return known->keys;
+    return *known->keys;
   }
-  return sections_.emplace_back(section{heading, parameters(experiment_->table(name, help))}).keys;
+  parameters& keys = experiment_->within(experiment_->table(name, help));
+  return *sections_.emplace_back(section{heading, &keys}).keys;
 }
 
 std::vector<parameters*> model_setup::tables(std::string_view name, std::string_view help,
@@ -33,14 +35,15 @@ std::vector<parameters*> model_setup::tables(parameters& parent, std::string_vie
   if (listing_) {
     // Tables within others repeat the keys of those at the top, if there are such.
     if (std::ranges::count(sections_, fmt::format("[[{}]]", name), &section::heading) == 0) {
-      readers.push_back(&sections_.emplace_back(section{title, parameters(empty_)}).keys);
+      parameters& keys = parent.within(stand_ins_.emplace_back());
+      readers.push_back(sections_.emplace_back(section{title, &keys}).keys);
     }
   } else if (list != nullptr) {
     if (!list->is_list() || (required && list->as_list().empty())) {
       list->expected(type + ", with two brackets on each side");
     }
     for (const setting& item : list->as_list()) {
-      readers.push_back(&sections_.emplace_back(section{title, parameters(item)}).keys);
+      readers.push_back(sections_.emplace_back(section{title, &parent.within(item)}).keys);
     }
   }
   return readers;

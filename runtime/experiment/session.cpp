@@ -9,7 +9,9 @@ session::session(experiment& trial, run_options options,
     : trial_(&trial) {
   require_seeded_clock(trial.settings(), trial.timing());
   const checkpoint_options resuming{.resume = saved};
-  checkpointer keeper(resuming, trial.settings(), trial.driver(), trial.timing());
+  std::optional<checkpoint> earlier = trial.adopt(saved);
+  checkpointer keeper(resuming, trial.settings(), trial.driver(), trial.timing(),
+                      std::move(earlier), trial.first_format_);
   observers_ = trial.attach_observers(options);
   net_ = std::make_unique<host>(trial.net(), trial.hardware(), *trial.types_, trial.seed(),
                                 std::move(options));
@@ -60,12 +62,17 @@ experiment_result session::score() {
   return result;
 }
 
-void session::save(const std::filesystem::path& file) {
-  const checkpoint_options saving{.file = file};
+std::optional<std::string> session::save(const std::filesystem::path& file) {
+  std::optional<std::string> note;
+  const checkpoint_options saving{.file = file,
+                                  .on_note = [&](const std::string& said) { note = said; }};
   if (!place_ && !has_ended_) {
     throw input_error("the run has failed or not begun, so there is no place to resume it from");
   }
-  checkpointer(saving, trial_->settings(), trial_->driver(), trial_->timing()).save(*net_, place_);
+  checkpointer(saving, trial_->settings(), trial_->driver(), trial_->timing(), {},
+               trial_->first_format_)
+      .save(*net_, place_);
+  return note;
 }
 
 }  // namespace ganglion

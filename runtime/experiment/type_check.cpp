@@ -1,6 +1,6 @@
 #include <ganglion/type_check.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 #include <thread>

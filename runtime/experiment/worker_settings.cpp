@@ -1,6 +1,6 @@
 #include "experiment/worker_settings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -15,7 +15,7 @@ tls_files read_tls(const setting& table) {
   const setting* authority = keys.required("authority", "that signed the workers'", "a PEM file");
   keys.finish();
   tls_files files{certificate->as_file(), key->as_file(), authority->as_file()};
-  table.blame([&] { files.require_usable(); });
+  table.blame([&] { files.require_usable(tls_role::host); });
   return files;
 }
 

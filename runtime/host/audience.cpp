@@ -11,10 +11,13 @@ namespace {
 /// Says whose class it was, if `call` throws.
 template <class Call>
 void call_on(observer& listener, const Call& call) {
+  const auto who = [&] { return "the observer " + boost::core::demangle(typeid(listener).name()); };
   try {
     call(listener);
+  } catch (const field_type_error& error) {
+    throw input_error(fmt::format("{}: {}", who(), error.what()));
   } catch (...) {
-    rethrow_naming("the observer " + boost::core::demangle(typeid(listener).name()));
+    rethrow_naming(who());
   }
 }
 
@@ -144,7 +147,7 @@ void audience::close() {
   attempt([&] { release_before(UINT64_MAX); });
   const raised_flag at_rest(is_at_rest_);
   for (const seat& each : std::exchange(seats_, {})) {
-    if (is_sound() && !first_failure) {
+    if (is_sound()) {
       attempt([&] { call_on(*each.listener, [&](observer& own) { own.on_end(*this); }); });
     }
     attempt([&] { call_on(*each.listener, std::mem_fn(&observer::close)); });

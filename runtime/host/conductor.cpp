@@ -49,6 +49,7 @@ report conductor::await(const packet_listener& listener) {
       report result = std::move(*answer->result);
       mail_.pop_front();
       ++answered_;
+      spawned_ += std::exchange(result.spawned, 0);
       return result;
     }
     listener(mail_.front());

@@ -25,6 +25,8 @@ public:
 
   std::size_t orders_out() const { return issued_ - answered_; }
   void require_idle() const;
+  /// The actors that the reports so far have counted.
+  std::size_t spawned() const { return spawned_; }
 
 private:
   /// Runs actors until the host has packets. If none can move before then, throws `run_error`,
@@ -38,6 +40,7 @@ private:
   std::optional<mailroom::attachment> attachment_;
   std::uint64_t issued_ = 0;
   std::uint64_t answered_ = 0;
+  std::size_t spawned_ = 0;
   std::deque<packet> mail_;
 };
 

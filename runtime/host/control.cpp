@@ -1,6 +1,6 @@
 #include <ganglion/control.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 #include <unordered_map>

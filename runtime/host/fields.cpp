@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include <boost/core/demangle.hpp>
+
 namespace ganglion {
 
 field_values field_values::of(element_type element, std::span<const std::byte> bytes,
@@ -20,7 +22,10 @@ field_values field_values::of(element_type element, std::span<const std::byte> b
 
 void field_values::require(element_type wanted) const {
   if (element != wanted) {
-    throw input_error("this field holds values of another type");
+    throw field_type_error(fmt::format("{} holds values of the type {}, but was read as {}",
+                                       origin.empty() ? "this field" : origin,
+                                       boost::core::demangle(element.identity->name()),
+                                       boost::core::demangle(wanted.identity->name())));
   }
 }
 

@@ -2,6 +2,8 @@
 
 #include <sched.h>
 
+#include <ganglion/cgroup.hpp>
+
 #include "host/raised_flag.hpp"
 #include "host/snapshots.hpp"
 #include "host/stepper.hpp"
@@ -38,7 +40,12 @@ std::vector<connection> connections_of(const blueprint& plans, projection_id id,
 
 std::size_t core_count() {
   cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  const double cores =
+      sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  // Threads wait for each other at every tick, so a quota is rounded down: one that is throttled
+  // holds all of them up.
+  static const std::optional<double> quota = read_cgroup_limits().cores;
+  return static_cast<std::size_t>(std::clamp(quota.value_or(cores), 1.0, cores));
 }
 
 class host::implementation {
@@ -163,6 +170,12 @@ void host::assign(layer_id layer, std::string_view field, field_values values) {
 std::uint64_t host::digest() {
   return self_->asked().ask(query::hash{hash_scope::units_and_sites}).hash +
          hash_shared_weights(self_->live.plans());
+}
+
+void host::require_finite() {
+  if (const auto found = self_->asked().ask(query::finiteness{}).diverged) {
+    self_->live.report_divergence(*found, "after step " + with_commas(steps()));
+  }
 }
 
 snapshot host::save() {

@@ -39,7 +39,7 @@ live_net::live_net(network net, machine hardware, const registry& types, std::ui
 
 void live_net::spawn() {
   nodes_ = std::make_unique<conductor>(*plans_, options_, workers_.get());
-  spawned_ = nodes_->carry_out(order::build{}).spawned;
+  nodes_->carry_out(order::build{});
   if (workers_) {
     instalments(*plans_, *nodes_).send_withheld_weights();
   }
@@ -61,6 +61,7 @@ std::unique_ptr<const blueprint> live_net::draw_up(network net, std::size_t firs
 std::unique_ptr<const blueprint> live_net::rebuild(std::unique_ptr<const blueprint> plans) {
   earlier_traffic_.merge(nodes_->carry_out(order::tally{}));
   earlier_traffic_.links = merged_by_link(std::move(earlier_traffic_.links));
+  spawned_earlier_ += nodes_->spawned();
   nodes_.reset();
   std::swap(plans_, plans);
   position_.lanes = 1;
@@ -118,11 +119,13 @@ field_values live_net::gather(layer_id layer, std::string_view field) {
   } else {
     found = find_field(net, layer, field);
   }
-  if (workers_ && found.address.what == field_address::kind::connections) {
-    return instalments(*plans_, *nodes_).gather(found.address);
-  }
-  return assemble(ask(query::gather{found.address}).pieces, found.element,
-                  net.net().at(layer).size);
+  const ganglion::layer& units = net.net().at(layer);
+  field_values values =
+      workers_ && found.address.what == field_address::kind::connections
+          ? instalments(*plans_, *nodes_).gather(found.address)
+          : assemble(ask(query::gather{found.address}).pieces, found.element, units.size);
+  values.origin = excerpt(fmt::format("{}.{}", units.name, field));
+  return values;
 }
 
 void live_net::assign(layer_id layer, std::string_view field, field_values values) {
@@ -138,6 +141,14 @@ void live_net::assign(layer_id layer, std::string_view field, field_values value
   }
   ask(query::assign{found.address, std::make_shared<const field_values>(std::move(values))});
   latches_are_stale_ |= found.address.what != field_address::kind::connections;
+}
+
+void live_net::report_divergence(const divergence& found, std::string_view when) const {
+  throw run_error(
+      fmt::format("the net diverged: {}, {} in layer {} was no longer finite; lower the rate or "
+                  "the weights, or "
+                  "scale the data",
+                  when, found.what, excerpt(plans_->net().at(found.layer).name)));
 }
 
 traffic live_net::traffic() {
@@ -161,7 +172,7 @@ actor_counts live_net::actors() const {
           .sites = plans_->schema().site_count(),
           .pes = nodes.pe_count(),
           .controllers = nodes.node_count() - nodes.pe_count(),
-          .spawned = 1 + nodes.working_nodes().size() + spawned_,
+          .spawned = spawned_earlier_ + nodes_->spawned(),
           .processes = hardware_.process_count()};
 }
 

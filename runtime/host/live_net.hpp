@@ -50,6 +50,8 @@ public:
   /// Replaces the actors with new ones, in their initial state. Returns the old blueprint.
   std::unique_ptr<const blueprint> rebuild(std::unique_ptr<const blueprint> plans);
 
+  [[noreturn]] void report_divergence(const divergence& found, std::string_view when) const;
+
   ganglion::traffic traffic();
   actor_counts actors() const;
 
@@ -65,7 +67,7 @@ private:
   run_position position_;
   order::record recording_;
   bool latches_are_stale_ = true;
-  std::size_t spawned_ = 0;
+  std::size_t spawned_earlier_ = 0;
   report earlier_traffic_;  ///< Of the actors that have been replaced.
 };
 

@@ -118,6 +118,7 @@ std::uint64_t stepper::repeat(const plan& step, std::uint64_t steps) {
     run_between_bookmarks();
   }
   flush_events();
+  report_divergence();
   if (now_.stuck_step) {
     report_deadlock(*now_.stuck_step);
   }
@@ -140,6 +141,7 @@ void stepper::micro_step(plan step) {
   }
   run_one_tick(order::run{now_.script, at, 1, now_.counts, 0, true},
                now_.counts != reckoning::nothing);
+  report_divergence();
   if (++position.micro_steps == now_.script->ticks_per_step) {
     position.micro_steps = 0;
     count_steps(1);
@@ -197,7 +199,7 @@ void stepper::run_between_bookmarks() {
     now_.step->on_state(net_->ask(query::hash{now_.script->state_hash}).hash);
   }
   let_observers_look();
-  while (now_.done < now_.steps && !now_.has_ended && !now_.stuck_step && pause()) {
+  while (now_.done < now_.steps && !now_.is_over() && pause()) {
     const std::uint64_t room =
         now_.is_counted() ? marks_->steps_to_next(net_->position().steps) : UINT64_MAX;
     run_in_stretches(now_.done + std::clamp<std::uint64_t>(steps_to_look(), 1, room));
@@ -247,11 +249,10 @@ void stepper::run_in_stretches(std::uint64_t end) {
       grant(std::min(length, end - now_.granted));
     }
     await_stretch();
-    if (is_lockstep()) {
+    if (is_lockstep() && !now_.diverged) {
       end_lockstep();
     }
-    goes_on = goes_on && !now_.has_ended && !now_.stuck_step && !is_asked_to_stop() &&
-              steps_to_look() > 0;
+    goes_on = goes_on && !now_.is_over() && !is_asked_to_stop() && steps_to_look() > 0;
     // A seeded delivery order must replay, so it may not depend on the clock.
     const bool was_short = net_->options().delivery_seed || clock::now() - start < stretch_time;
     length = std::clamp(was_short ? 2 * length : length / 2, {1}, stretch_steps_max());
@@ -296,7 +297,7 @@ bool stepper::run_free_for(std::uint64_t steps) {
     const auto& word = std::get<content::progress>(item.content);
     take_events(*word.events, word.tick);
     reach(std::min(word.steps, steps));
-    if (!is_halted && is_asked_to_stop()) {
+    if (!is_halted && (now_.diverged || is_asked_to_stop())) {
       is_halted = true;
       nodes.halt();
     }
@@ -306,7 +307,7 @@ bool stepper::run_free_for(std::uint64_t steps) {
   net_->position().ticks = result.tick_reached + 1;
   take_events(result, net_->position().ticks);
   net_->resume();
-  return !is_halted;
+  return !is_halted && !now_.diverged;
 }
 
 void stepper::grant(std::uint64_t steps) {
@@ -388,6 +389,7 @@ void stepper::count_steps(std::uint64_t steps) {
 }
 
 void stepper::take_events(report& source, std::uint64_t ticks_complete) {
+  keep_first(now_.diverged, std::move(source.diverged));
   std::ranges::move(source.requests, std::back_inserter(requests_));
   audience_->take_from(source);
   audience_->release_before(ticks_complete);
@@ -415,6 +417,22 @@ void stepper::grant_requests() {
 void stepper::apply(const std::vector<edit::any>& edits) {
   flush_events();
   surgeon_->apply(edits);
+}
+
+void stepper::report_divergence() const {
+  if (!now_.diverged) {
+    return;
+  }
+  const std::uint64_t steps = net_->position().steps;
+  std::string when = "after step " + with_commas(steps);
+  if (now_.step->timing.runs_free()) {
+    when = "near step " + with_commas(steps + 1);
+  } else if (now_.is_counted()) {
+    const std::uint64_t ticks = now_.diverged->tick - now_.script_tick;
+    when = "in step " + with_commas(now_.first_step + now_.script_step +
+                                    ticks / now_.script->ticks_per_step + 1);
+  }
+  net_->report_divergence(*now_.diverged, when);
 }
 
 void stepper::report_deadlock(std::uint64_t step) {

@@ -54,8 +54,10 @@ private:
     std::uint64_t updates = 0;
     std::uint64_t stretch_steps = 1;
     std::optional<std::uint64_t> stuck_step;
+    std::optional<divergence> diverged;
     bool has_ended = false;  ///< By the plan's `until`.
 
+    bool is_over() const { return has_ended || stuck_step || diverged; }
     bool is_counted() const { return counts == reckoning::traffic_and_updates; }
   };
 
@@ -98,6 +100,8 @@ private:
   bool is_asked_to_stop() const { return net_->plans().is_asked_to_stop(); }
   void stop_if_asked() const;
   [[noreturn]] void stop() const;
+  /// Throws `run_error` if the last steps have left an output that is not finite.
+  void report_divergence() const;
   [[noreturn]] void report_deadlock(std::uint64_t step);
 
   live_net* net_;

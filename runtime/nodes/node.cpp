@@ -168,6 +168,7 @@ void node::collect(std::uint64_t serial, report part) {
   reports_.erase(pending);
   minimum_.finish(serial, *total);
   router_.take_hops(*total);
+  total->spawned += port_->take_spawn_count();
   // A child's parts of reductions come before its report, so all of the order's jobs are noted.
   if (journal_) {
     journal_->move_into(*total);

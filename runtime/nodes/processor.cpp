@@ -137,7 +137,6 @@ void processor::build() {
   for (std::size_t layer = 0; layer < shares_.size(); ++layer) {
     if (!plans_->share(id_at<layer_id>(layer), owner_->id()).empty()) {
       shares_[layer] = share_maker_->make_share(id_at<layer_id>(layer), slots);
-      report_.spawned += shares_[layer]->actor_count();
       layers_.push_back(id_at<layer_id>(layer));
       has_own_actors_ |= plans_->has_own_actors(layers_.back());
     }

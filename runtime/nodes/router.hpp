@@ -15,6 +15,8 @@ public:
   virtual void to_host(parcel packets) = 0;
   /// Has `node::wake` called, once the other actors of its thread have had their go.
   virtual void wake_later() = 0;
+  /// How many actors this process has spawned since any of its nodes last asked.
+  virtual std::size_t take_spawn_count() = 0;
 };
 
 /// Copies packets onto one node's links, and counts them.

@@ -48,7 +48,6 @@ public:
   }
 
   std::size_t answers_missing() const override { return 0; }
-  std::size_t actor_count() const override { return 0; }
 
   output_view output(std::size_t field) const override {
     return {&units_.store().values(field), &units_.store().posted(field)};

@@ -30,7 +30,6 @@ public:
   virtual std::size_t answers_missing() const = 0;
 
   virtual output_view output(std::size_t field) const = 0;
-  virtual std::size_t actor_count() const = 0;
 
   firing_record& firings() { return firings_; }
   report& answers() { return answers_; }

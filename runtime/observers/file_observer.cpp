@@ -1,6 +1,6 @@
 #include <ganglion/file_observer.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 #include <utility>
@@ -49,12 +49,12 @@ std::filesystem::path file_observer::path_in(const run_view& run) const {
 
 void file_observer::on_start(run_view& run) {
   run_ = &run;
-  const std::filesystem::path path = path_in(run);
-  require_ours(path);
+  path_ = path_in(run);
+  require_ours(path_);
   std::error_code opening_tells;
-  create_directories(path.parent_path(), opening_tells);
+  create_directories(path_.parent_path(), opening_tells);
   try {
-    file_.emplace(path, path.string());
+    file_.emplace(path_, path_.string());
   } catch (const run_error& error) {
     name_.refuse(error.what());
   }
@@ -78,7 +78,9 @@ void file_observer::close() {
   if (file_) {
     write_ending();
     make_readable();
-    std::exchange(file_, std::nullopt)->close();
+    file_->close();
+    file_.reset();
+    after_closing(path_);
   }
 }
 

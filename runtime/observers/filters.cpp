@@ -1,6 +1,6 @@
 #include "observers/filters.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace ganglion {
 

@@ -26,6 +26,10 @@ private:
 
 std::unique_ptr<observer> make_observer(const setting& table, const registry& types) {
   parameters keys(table);
+  return make_observer(keys, types);
+}
+
+std::unique_ptr<observer> make_observer(parameters& keys, const registry& types) {
   const setting* kind = keys.required("kind", "the observer", "an observer's name");
   if (kind == nullptr) {
     keys.refuse("kind", "this key is missing; " + suggest("", types.observers.names()));
@@ -35,16 +39,11 @@ std::unique_ptr<observer> make_observer(const setting& table, const registry& ty
   return made;
 }
 
-std::vector<std::unique_ptr<observer>> make_observers(const setting& tables,
-                                                      const registry& types) {
+const std::vector<setting>& list_observer_tables(const setting& tables) {
   if (!tables.is_list()) {
     tables.expected("[[observer]] tables, with two brackets on each side");
   }
-  std::vector<std::unique_ptr<observer>> made;
-  for (const setting& table : tables.as_list()) {
-    made.push_back(make_observer(table, types));
-  }
-  return made;
+  return tables.as_list();
 }
 
 void check_observer_tables(const setting& tables, setting experiment, const network& net,

@@ -4,8 +4,9 @@
 
 namespace ganglion {
 
-/// One for each `[[observer]]` table.
-std::vector<std::unique_ptr<observer>> make_observers(const setting& tables, const registry& types);
+std::unique_ptr<observer> make_observer(parameters& keys, const registry& types);
+
+const std::vector<setting>& list_observer_tables(const setting& tables);
 
 /// Throws `input_error` if one does not fit the run, or if its `file` is an input of `experiment`
 /// or another's too.

@@ -1,6 +1,6 @@
 #include "observers/recorded_field.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <cstring>
@@ -12,16 +12,20 @@ namespace ganglion {
 namespace {
 
 template <class Number>
-double read_number(const std::byte* bytes) {
+recorded_value read_number(const std::byte* bytes) {
   Number number{};
   std::memcpy(&number, bytes, sizeof(number));
-  return static_cast<double>(number);
+  if constexpr (std::is_integral_v<Number> && sizeof(Number) < sizeof(std::int64_t)) {
+    return static_cast<double>(number);
+  } else {
+    return number;
+  }
 }
 
 /// Null if `element` is none of these.
 template <class... Numbers>
 auto reader_among(element_type element) {
-  double (*found)(const std::byte*) = nullptr;
+  recorded_value (*found)(const std::byte*) = nullptr;
   ((found = element == element_of<Numbers>() ? read_number<Numbers> : found), ...);
   return found;
 }
@@ -61,7 +65,6 @@ recorded_field::recorded_field(const setting& text, const run_outline& run) {
                                 : std::string(path.substr(units.name.size() + 1));
     name_ = units.name + '.' + field_;
     const element_type element = run.element_of_field(layer_, field_);
-    is_float_ = element == element_of<float>();
     read_ =
         reader_among<float, double, bool, std::int8_t, std::uint8_t, std::int16_t, std::uint16_t,
                      std::int32_t, std::uint32_t, std::int64_t, std::uint64_t>(element);
@@ -88,6 +91,16 @@ void recorded_field::read_members(std::string_view text, std::size_t layer_size)
     throw input_error(fmt::format("{} is no range within 0:{}; write one such as [2] or [0:4]",
                                   excerpt(text), layer_size));
   }
+}
+
+recorded_value recorded_field::gap() const {
+  constexpr std::array<std::byte, sizeof(double)> zero{};
+  return std::visit(
+      []<class Number>(Number) -> recorded_value {
+        using limits = std::numeric_limits<Number>;
+        return limits::has_quiet_NaN ? limits::quiet_NaN() : limits::max();
+      },
+      read_(zero.data()));
 }
 
 field_sample recorded_field::sample(run_view& run) const {

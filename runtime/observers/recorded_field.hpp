@@ -1,16 +1,21 @@
 #pragma once
 
+#include <variant>
+
 #include <ganglion/observer.hpp>
 
 namespace ganglion {
+
+/// A field's value, in the narrowest of these that holds all of its type's exactly.
+using recorded_value = std::variant<float, double, std::int64_t, std::uint64_t>;
 
 /// The values of one field at one step, as numbers. Each chosen unit has a row.
 struct field_sample {
   std::vector<std::uint32_t> members;
   std::vector<std::size_t> row_starts{0};
-  std::vector<double> values;
+  std::vector<recorded_value> values;
 
-  std::span<const double> row(std::size_t index) const {
+  std::span<const recorded_value> row(std::size_t index) const {
     return std::span(values).subspan(row_starts[index], row_starts[index + 1] - row_starts[index]);
   }
   std::size_t widest_row() const;
@@ -25,8 +30,9 @@ public:
 
   /// "layer.field".
   const std::string& name() const { return name_; }
-  /// Otherwise its numbers need a double.
-  bool is_float() const { return is_float_; }
+  /// What stands for a value that a unit lacks: NaN, or a whole number's greatest. It has the type
+  /// of the others.
+  recorded_value gap() const;
   field_sample sample(run_view& run) const;
 
 private:
@@ -37,8 +43,7 @@ private:
   std::string name_;
   std::size_t first_ = 0;
   std::size_t end_ = SIZE_MAX;
-  bool is_float_ = false;
-  double (*read_)(const std::byte*) = nullptr;
+  recorded_value (*read_)(const std::byte*) = nullptr;
 };
 
 }  // namespace ganglion

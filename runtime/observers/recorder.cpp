@@ -1,3 +1,5 @@
+#include <set>
+
 #include <fmt/format.h>
 #include <boost/algorithm/string/predicate.hpp>
 
@@ -8,6 +10,7 @@
 #include "builtin_types.hpp"
 #include "observers/filters.hpp"
 #include "observers/json_text.hpp"
+#include "observers/npz.hpp"
 #include "observers/recorded_field.hpp"
 
 namespace ganglion {
@@ -40,9 +43,10 @@ public:
   void check(const run_outline& run) override {
     file_observer::check(run);
     fields_.clear();
+    std::set<std::string> names;
     for (const setting& text : texts_) {
       const recorded_field& added = fields_.emplace_back(text, run);
-      if (std::ranges::count(fields_, added.name(), &recorded_field::name) > 1) {
+      if (!names.insert(added.name()).second) {
         text.refuse(fmt::format("{} is listed twice; give one range", excerpt(added.name())));
       }
     }
@@ -82,27 +86,37 @@ private:
   static constexpr auto long_heading = "step,field,unit,index,value\r\n";
   static constexpr auto npy_type_start = "[('step', '<u8')";
 
+  static constexpr std::array npy_types{"'<f4'", "'<f8'", "'<i8'",
+                                        "'<u8'"};  // By `recorded_value`.
+
   /// The cells that a field has in each record, from its first sample.
   struct shape {
     std::size_t units;
     std::size_t width;
   };
 
-  template <class Number>
-  static std::string bytes_of(Number number) {
-    return {reinterpret_cast<const char*>(&number), sizeof(number)};
+  static std::string bytes_of(const recorded_value& value) {
+    return std::visit(
+        [](auto number) {
+          return std::string(reinterpret_cast<const char*>(&number), sizeof(number));
+        },
+        value);
   }
 
   void begin_file(const std::vector<field_sample>& samples) {
     std::string heading = "step";
     npy_type_ = npy_type_start;
+    columns_ = {{"step", "'<u8'", "", sizeof(std::uint64_t)}};
     for (std::size_t index = 0; index < fields_.size(); ++index) {
       const std::string& name = fields_[index].name();
       const std::size_t width = std::max<std::size_t>(samples[index].widest_row(), 1);
       shapes_.push_back({samples[index].members.size(), width});
-      npy_type_ +=
-          fmt::format(", ({}, '<f{}', ({},{}))", json_text(name), fields_[index].is_float() ? 4 : 8,
-                      shapes_.back().units, width > 1 ? fmt::format(" {}", width) : "");
+      const recorded_value gap = fields_[index].gap();
+      const record_column& added = columns_.emplace_back(record_column{
+          name, npy_types.at(gap.index()),
+          fmt::format("{}{}", shapes_.back().units, width > 1 ? fmt::format(", {}", width) : ""),
+          shapes_.back().units * width * bytes_of(gap).size()});
+      npy_type_ += fmt::format(", ({}, {}, ({},))", json_text(name), added.type, added.shape);
       for (std::size_t cell = 0; format_ == format::wide_csv && cell < shapes_.back().units * width;
            ++cell) {
         heading += ',';
@@ -118,9 +132,8 @@ private:
     }
   }
 
-  std::string as_text(std::size_t field, double value) const {
-    return fields_[field].is_float() ? fmt::to_string(static_cast<float>(value))
-                                     : fmt::to_string(value);
+  static std::string as_text(const recorded_value& value) {
+    return std::visit([](auto number) { return fmt::to_string(number); }, value);
   }
 
   void add_rows(std::string& record, std::size_t field, const field_sample& sample,
@@ -129,7 +142,7 @@ private:
     for (std::size_t unit = 0; unit < sample.members.size(); ++unit) {
       for (std::size_t at = 0; at < sample.row(unit).size(); ++at) {
         fmt::format_to(std::back_inserter(record), "{},{},{},{},{}\r\n", step, name,
-                       sample.members[unit], at, as_text(field, sample.row(unit)[at]));
+                       sample.members[unit], at, as_text(sample.row(unit)[at]));
       }
     }
   }
@@ -143,21 +156,21 @@ private:
     }
     for (std::size_t cell = 0; cell < units * width; ++cell) {
       const auto row = cell / width < sample.members.size() ? sample.row(cell / width)
-                                                            : std::span<const double>();
+                                                            : std::span<const recorded_value>();
       const bool is_there = cell % width < row.size();
-      const double value = is_there ? row[cell % width] : std::numeric_limits<double>::quiet_NaN();
       if (format_ == format::npy) {
-        record += fields_[field].is_float() ? bytes_of(static_cast<float>(value)) : bytes_of(value);
+        record += bytes_of(is_there ? row[cell % width] : fields_[field].gap());
       } else {
         record += ',';
-        record += is_there ? as_text(field, value) : "";
+        record += is_there ? as_text(row[cell % width]) : "";
       }
     }
   }
 
   bool recognises(std::string_view start) const override {
     return format_ == format::npy
-               ? start.starts_with("\x93NUMPY") && boost::contains(start, npy_type_start)
+               ? (start.starts_with("\x93NUMPY") && boost::contains(start, npy_type_start)) ||
+                     (start.starts_with("PK") && boost::contains(start, "step.npy"))
                : start.starts_with("step,\"") || start.starts_with(long_heading) ||
                      file_observer::recognises(start);
   }
@@ -175,12 +188,20 @@ private:
     }
   }
 
+  void after_closing(const std::filesystem::path& path) override {
+    const std::size_t header_bytes = npy_header(npy_type_, "0").size();
+    if (format_ == format::npy && header_bytes > numpy_header_bytes_max && is_regular_file(path)) {
+      repack_as_archive(path, header_bytes, columns_, records_);
+    }
+  }
+
   std::vector<setting> texts_;
   std::uint64_t every_;
   step_window window_;
   format format_;
   std::vector<recorded_field> fields_;
   std::vector<shape> shapes_;
+  std::vector<record_column> columns_;
   std::string npy_type_;
   std::uint64_t records_ = 0;
 };

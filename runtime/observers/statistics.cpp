@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ganglion/file_observer.hpp>
 
@@ -29,19 +29,36 @@ public:
     file().write(heading_ + "\r\n");
   }
 
+  // A run that is killed, or whose PEs fail, never comes to `on_end`. So the file always ends in
+  // recent totals: those of a second ago, or early on of half as many steps.
+  void on_progress(const progress& now) override {
+    file_observer::on_progress(now);
+    is_stale_ = run().steps() > last_look_ && (run().steps() >= 2 * last_look_ ||
+                                               clock::now() - looked_at_ > std::chrono::seconds(1));
+  }
+
   std::uint64_t next_look(std::uint64_t earliest) const override {
-    return every_ == 0 ? never
-                       : (std::max<std::uint64_t>(earliest, 1) + every_ - 1) / every_ * every_;
+    if (is_stale_ || every_ == 0) {
+      return is_stale_ ? earliest : never;
+    }
+    return (std::max<std::uint64_t>(earliest, 1) + every_ - 1) / every_ * every_;
   }
 
   void on_look(run_view& run) override {
+    is_stale_ = false;
+    last_look_ = run.steps();
+    looked_at_ = clock::now();
+    if (every_ == 0 || run.steps() % every_ != 0) {
+      return file().set_tail(rows_now(run));
+    }
     last_written_ = run.steps();
-    write_rows(run);
+    file().write(rows_now(run));
+    file().set_tail("");
   }
 
   void on_end(run_view& run) override {
     if (last_written_ != run.steps()) {
-      write_rows(run);
+      file().set_tail(rows_now(run));
     }
   }
 
@@ -49,12 +66,17 @@ protected:
   bool holds(node_id node) const { return nodes_.holds(node); }
 
 private:
-  virtual void write_rows(run_view& run) = 0;
+  using clock = std::chrono::steady_clock;
+
+  virtual std::string rows_now(run_view& run) const = 0;
 
   std::string heading_;
   std::uint64_t every_;
   node_filter nodes_;
   std::optional<std::uint64_t> last_written_;
+  std::uint64_t last_look_ = 0;
+  clock::time_point looked_at_ = clock::now();
+  bool is_stale_ = false;
 };
 
 class link_statistics final : public statistics_observer {
@@ -63,13 +85,15 @@ public:
       : statistics_observer(setup.keys, "step,from,to,packets,bytes") {}
 
 private:
-  void write_rows(run_view& run) override {
+  std::string rows_now(run_view& run) const override {
+    std::string rows;
     for (const link_traffic& used : run.traffic().links) {
       if (holds(used.from) || holds(used.to)) {
-        file().write(fmt::format("{},{},{},{},{}\r\n", run.steps(), index_of(used.from),
-                                 index_of(used.to), used.packets, used.bytes));
+        rows += fmt::format("{},{},{},{},{}\r\n", run.steps(), index_of(used.from),
+                            index_of(used.to), used.packets, used.bytes);
       }
     }
+    return rows;
   }
 };
 
@@ -107,7 +131,8 @@ private:
     std::chrono::duration<double> waiting{};
   };
 
-  void write_rows(run_view& run) override {
+  std::string rows_now(run_view& run) const override {
+    std::string rows;
     std::vector<link_traffic> sent(totals_.size());
     std::vector<link_traffic> received(totals_.size());
     for (const link_traffic& used : run.traffic().links) {
@@ -123,12 +148,13 @@ private:
       }
       if (const std::size_t at = index_of(node); holds(node)) {
         const activity& own = totals_[at];
-        file().write(fmt::format("{},{},{},{},{},{},{},{},{},{:.6f},{:.6f}\r\n", run.steps(), at,
-                                 units, own.updates, sent[at].packets, sent[at].bytes,
-                                 received[at].packets, received[at].bytes, own.lead_max,
-                                 own.busy.count(), own.waiting.count()));
+        rows +=
+            fmt::format("{},{},{},{},{},{},{},{},{},{:.6f},{:.6f}\r\n", run.steps(), at, units,
+                        own.updates, sent[at].packets, sent[at].bytes, received[at].packets,
+                        received[at].bytes, own.lead_max, own.busy.count(), own.waiting.count());
       }
     }
+    return rows;
   }
 
   std::vector<activity> totals_;

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ganglion/file_observer.hpp>
 
@@ -11,7 +11,6 @@ namespace ganglion {
 namespace {
 
 /// What each PE did when, in the array form of Chrome's Trace Event Format. A PE is a thread there.
-/// That form may lack its last bracket, so the file of a killed run opens too.
 class timeline_observer final : public event_writer {
 public:
   explicit timeline_observer(const observer_setup& setup)
@@ -27,6 +26,7 @@ public:
                         thread_of(pe), run.nodes().label(pe)));
       }
     }
+    file().set_tail("]\n");
   }
 
   bool wants_work() const override { return is_within_window(); }
@@ -63,8 +63,6 @@ private:
                       microseconds(end - start), event.tick, event.updates));
     }
   }
-
-  void write_ending() override { file().write("]\n"); }
 
   std::int64_t origin_ = 0;
 };

@@ -1,6 +1,6 @@
 #include "remote/charter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ganglion/memory.hpp>
 

@@ -1,6 +1,6 @@
 #include "remote/crew.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace ganglion {
 
@@ -20,7 +20,7 @@ crew::crew(const machine& hardware, const registry& types, const run_options& op
     : hardware_(&hardware),
       greeting_(greeting_of(types)),
       on_loss_(options.on_worker_lost),
-      lines_({greeting_, hardware.tls, worker_silence_max}, *this) {
+      lines_({greeting_, tls_role::host, hardware.tls, worker_silence_max}, *this) {
   for (std::size_t index = 0; index < hardware.workers.size() && !has_loss_; ++index) {
     try {
       lines_.dial(hardware.workers[index]);
@@ -118,18 +118,22 @@ std::string crew::explain(const ended_line& ended) const {
     return fmt::format("runs {}, and this is {}; install the same version on both",
                        excerpt(ended.greeting), excerpt(greeting_));
   }
+  if (ended.cause == line_end::other_user) {
+    return "belongs to another user; start one of your own, or use TLS";
+  }
   if (ended.greeting.empty() && ended.cause == line_end::silent) {
     return "does not answer: it is busy with another run, frozen, or no ganglion worker";
   }
   if (ended.greeting.empty() && hardware_->tls) {
     return fmt::format(
         "refused the connection, or was refused{}; both sides need TLS, with a valid "
-        "certificate that the other's authority has signed",
+        "certificate for their role that the other's authority has signed, and the worker's must "
+        "bear the name in machine.workers",
         ended.tls_fault.empty() ? "" : ": " + ended.tls_fault);
   }
   if (ended.greeting.empty()) {
-    return "refused the connection: it needs a certificate, which [machine.tls] gives, or is no "
-           "ganglion worker";
+    return "refused the connection: it needs a certificate, which [machine.tls] gives, "
+           "belongs to another user, or is no ganglion worker";
   }
   if (ended.cause == line_end::silent) {
     return fmt::format("has been silent for {} s: it is frozen, or cut off",

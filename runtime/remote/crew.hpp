@@ -3,8 +3,8 @@
 #include <atomic>
 #include <condition_variable>
 
-#include "actors/switchboard.hpp"
 #include "remote/gateway.hpp"
+#include "remote/switchboard.hpp"
 
 namespace ganglion {
 

@@ -1,6 +1,7 @@
 #include "remote/messages.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <bit>
 
@@ -60,7 +61,7 @@ GANGLION_FIELDS(turn_program, layer, processes, sites, sites_heard, posted, redu
 GANGLION_FIELDS(phase_program, turns, units, ticks, spans);
 GANGLION_FIELDS(program, phases, kind, timing, ticks_per_step, feeds, state_hash, traits, may_wake,
                 may_edit);
-GANGLION_FIELDS(field_values, element, row_starts, bytes);
+GANGLION_FIELDS(field_values, element, row_starts, bytes, origin);
 GANGLION_FIELDS(query::assign, field, values);
 GANGLION_FIELDS(query::retire, units);
 GANGLION_FIELDS(fed_values, values, stamp);
@@ -75,6 +76,7 @@ GANGLION_FIELDS(edit::connect, ends, weight);
 GANGLION_FIELDS(edit::disconnect, ends);
 GANGLION_FIELDS(edit_request, requester, tick, change);
 GANGLION_FIELDS(field_piece, members, row_ends, bytes);
+GANGLION_FIELDS(divergence, tick, layer, what);
 GANGLION_FIELDS(unit_wait, unit, description);
 GANGLION_FIELDS(job::send, targets, bytes, tag);
 GANGLION_FIELDS(job::send_in_slots, path, bytes, tag, pass, time_quantum);
@@ -89,7 +91,7 @@ struct rule<logged_job> {
 };
 
 GANGLION_FIELDS(report, hash, packets, addressed, delivered, spawned, tick_reached, is_unsettled,
-                steps, pieces, waits, requests, marks, fires, hops, work, links, jobs);
+                steps, pieces, waits, requests, marks, fires, hops, work, links, jobs, diverged);
 GANGLION_FIELDS(standstill, failures, waits);
 
 // Of packets.

@@ -1,9 +1,9 @@
 #include <ganglion/worker.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "actors/switchboard.hpp"
 #include "remote/engagement.hpp"
+#include "remote/switchboard.hpp"
 
 namespace ganglion {
 
@@ -12,7 +12,7 @@ public:
   implementation(const registry& types, worker_options options)
       : types_(&types),
         options_(std::move(options)),
-        lines_({greeting_of(types), options_.tls,
+        lines_({greeting_of(types), tls_role::worker, options_.tls,
                 options_.drops_silent_host ? std::optional(host_silence_max) : std::nullopt},
                *this) {
     options_.address.port = lines_.listen(options_.address);
@@ -72,6 +72,8 @@ private:
                       ended.cause == line_end::closed ? "has ended" : "was given up"));
     } else if (ended.cause == line_end::other_version) {
       log(fmt::format("refused {}, which runs {}", ended.address, excerpt(ended.greeting)));
+    } else if (ended.cause == line_end::other_user) {
+      log(fmt::format("refused {}, which belongs to another user", ended.address));
     } else if (!ended.tls_fault.empty()) {
       log(fmt::format("TLS with {} failed: {}", ended.address, ended.tls_fault));
     } else if (ended.cause != line_end::closed) {

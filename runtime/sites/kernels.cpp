@@ -22,9 +22,10 @@ HWY_BEFORE_NAMESPACE();
 namespace ganglion::HWY_NAMESPACE {
 
 const kernel_set* target_kernels() {
-  static constexpr kernel_set kernels{
-      accumulate_dense, pull_dense,       descend_dense,    accumulate_sparse, accumulate_shared,
-      try_to_narrow,    accumulate_pairs, accumulate_fours, find_least,        hash_floats};
+  static constexpr kernel_set kernels{accumulate_dense,  pull_dense,        descend_dense,
+                                      accumulate_sparse, accumulate_shared, try_to_narrow,
+                                      accumulate_pairs,  accumulate_fours,  find_least,
+                                      all_finite,        hash_floats};
   return &kernels;
 }
 
@@ -35,19 +36,39 @@ HWY_AFTER_NAMESPACE();
 
 namespace ganglion {
 
+namespace {
+
+// A build for one target alone has no table to choose from.
+#if (HWY_TARGETS & (HWY_TARGETS - 1)) == 0
+const kernel_set* kernels_for(std::int64_t /*target*/) {
+  return HWY_STATIC_DISPATCH(target_kernels)();
+}
+#else
 HWY_EXPORT(target_kernels);
+
+/// A choice of our own, so that runs in one process can use different targets.
+const kernel_set* kernels_for(std::int64_t target) {
+  hwy::ChosenTarget chosen;
+  chosen.Update(target);
+  return HWY_DISPATCH_TABLE(target_kernels)[chosen.GetIndex()]();
+}
+#endif
+
+/// A better target has a lower bit, so this also covers those of later versions of Highway.
+instruction_set loops_for(std::int64_t target) {
+  if (target <= HWY_AVX3) {
+    return instruction_set::avx512;
+  }
+  return target <= HWY_AVX2 ? instruction_set::avx2 : instruction_set::baseline;
+}
+
+}  // namespace
 
 const std::vector<simd_target>& simd_targets() {
   static const std::vector<simd_target> targets = [] {
     std::vector<simd_target> found;
     for (const auto target : hwy::SupportedAndGeneratedTargets()) {
-      // A choice of our own, so that runs in one process can use different targets.
-      hwy::ChosenTarget chosen;
-      chosen.Update(target);
-      auto loops = target == HWY_AVX2 ? instruction_set::avx2 : instruction_set::baseline;
-      loops = target == HWY_AVX3 || target == HWY_AVX3_DL ? instruction_set::avx512 : loops;
-      found.push_back({hwy::TargetName(target), loops,
-                       HWY_DISPATCH_TABLE(target_kernels)[chosen.GetIndex()]()});
+      found.push_back({hwy::TargetName(target), loops_for(target), kernels_for(target)});
     }
     return found;
   }();

@@ -86,6 +86,7 @@ struct kernel_set {
   void (*accumulate_fours)(const whole_pass&);
   /// The first position of the least value, ignoring NaN; 0 if none is below infinity.
   std::size_t (*find_least)(const float* values, std::size_t count);
+  bool (*all_finite)(const float* values, std::size_t count);
   /// The sum of a hash of each member's value, with one NaN for all.
   std::uint64_t (*hash_floats)(std::uint64_t key, std::span<const std::uint32_t> members,
                                const float* values);

@@ -67,6 +67,15 @@ inline std::size_t find_least(const float* values, std::size_t count) {
   return std::find(values + index, values + count, least) - values;
 }
 
+/// An exponent of all ones carries into the sign bit. The compiler vectorises the loop.
+inline bool all_finite(const float* values, std::size_t count) {
+  std::uint32_t carries = 0;
+  for (std::size_t index = 0; index < count; ++index) {
+    carries |= (std::bit_cast<std::uint32_t>(values[index]) & 0x7F800000U) + 0x00800000U;
+  }
+  return carries >> 31U == 0;
+}
+
 /// A plain loop, which the compiler vectorises for the target.
 inline std::uint64_t hash_floats(std::uint64_t key, std::span<const std::uint32_t> members,
                                  const float* values) {

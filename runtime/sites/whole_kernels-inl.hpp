@@ -148,7 +148,7 @@ void accumulate_whole(const whole_pass& pass) {
 constexpr auto accumulate_pairs = accumulate_whole < sums_of_pairs, many_registers ? 6 : 3,
                many_registers ? 2 : 1 > ;
 
-#if HWY_TARGET == HWY_AVX3_DL
+#if HWY_TARGET <= HWY_AVX3_DL
 /// A sum for each unit, which takes four terms of 8 bits at a time.
 struct sums_of_fours {
   integer_vector sum;

@@ -1,6 +1,7 @@
 #include "units/block.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <ganglion/overloaded.hpp>
 
@@ -20,12 +21,16 @@ void firing_record::merge(firing_record&& other) {
   count += other.count;
   work += other.work;
   is_unsettled |= other.is_unsettled;
+  keep_first(diverged, std::move(other.diverged));
   std::ranges::copy(other.events, std::back_inserter(events));
   std::ranges::move(other.requests, std::back_inserter(requests));
 }
 
 std::uint64_t firing_record::move_into(report& result) {
   result.is_unsettled |= std::exchange(is_unsettled, false);
+  if (diverged) {
+    keep_first(result.diverged, std::exchange(diverged, std::nullopt));
+  }
   std::ranges::copy(events, std::back_inserter(result.fires));
   std::ranges::move(requests, std::back_inserter(result.requests));
   events.clear();
@@ -245,6 +250,7 @@ void block::fire(std::size_t index, const turn_call& call, firing_record& record
     use_up_what_is_fresh(call.tick);
   }
   run_body(process, units);
+  check_outputs(process, units, call.tick, record);
   for (const std::size_t input : process.fresh) {
     store_.used(input).set(units, stamp_visible_in(call.tick));
   }
@@ -316,6 +322,7 @@ void block::answer(const query::any& question, report& result) {
                                 {{layer_, definition().members[*first_waiting_]}, describe_wait()});
                           }
                         },
+                        [&](const query::finiteness&) { check_properties(result); },
                         [&](const query::reset&) {
                           store_.reset();
                           create(0);

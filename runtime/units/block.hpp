@@ -22,6 +22,7 @@ struct firing_record {
   std::vector<fire_event> events;
   std::vector<edit_request> requests;
   bool is_unsettled = false;
+  std::optional<divergence> diverged;
   work_done work;  ///< Only of turns that are traffic, on a machine with costs.
 
   void merge(firing_record&& other);
@@ -88,6 +89,9 @@ private:
   void shake(const query::shake& asked);
   void retire(const std::set<unit_ref>& doomed);
   void fire(std::size_t index, const turn_call& call, firing_record& record);
+  void check_outputs(const process_definition& process, const selection& units, std::uint64_t tick,
+                     firing_record& record);
+  void check_properties(report& result) const;
   std::string describe_wait() const;
 
   const blueprint* plans_;

@@ -90,4 +90,32 @@ bool block::is_settled(const turn_program& program, const selection& units) {
   return settled;
 }
 
+void block::check_outputs(const process_definition& process, const selection& units,
+                          std::uint64_t tick, firing_record& record) {
+  if (!definition().must_stay_finite) {
+    return;
+  }
+  if (!definition().not_finite.empty()) {
+    keep_first(record.diverged, {{tick, layer_, std::exchange(definition().not_finite, {})}});
+  }
+  for (const std::size_t output : *process.posts) {
+    if (!store_.is_finite(output, units)) {
+      keep_first(record.diverged,
+                 {{tick, layer_, "the output " + excerpt(definition().fields[output]->name)}});
+    }
+  }
+}
+
+void block::check_properties(report& result) const {
+  selection all;
+  all.add({0, definition().members.size()});
+  for (std::size_t index = 0; index < definition().fields.size(); ++index) {
+    const field_definition& field = *definition().fields[index];
+    if (definition().must_stay_finite && field.role == field_role::property &&
+        !store_.is_finite(index, all)) {
+      keep_first(result.diverged, {{0, layer_, "the property " + excerpt(field.name)}});
+    }
+  }
+}
+
 }  // namespace ganglion

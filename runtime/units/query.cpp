@@ -46,6 +46,7 @@ void report::merge(report&& other) {
   move_append(work, other.work);
   move_append(links, other.links);
   move_append(jobs, other.jobs);
+  keep_first(diverged, std::move(other.diverged));
 }
 
 field_hasher::field_hasher(const field_address& field, element_type element)

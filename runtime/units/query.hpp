@@ -52,6 +52,9 @@ struct set_lanes {
 /// Why did units not fire in their last turn?
 struct waits {};
 
+/// Is a weight or a property not finite? Outputs are looked at in every turn.
+struct finiteness {};
+
 struct reset {};
 struct shake {
   float temperature;
@@ -62,7 +65,7 @@ struct retire {
   std::shared_ptr<const std::set<unit_ref>> units;
 };
 
-using any = std::variant<hash, gather, assign, set_lanes, waits, reset, shake, retire>;
+using any = std::variant<hash, gather, assign, set_lanes, waits, finiteness, reset, shake, retire>;
 
 }  // namespace query
 
@@ -113,6 +116,21 @@ struct unit_wait {
   auto operator<=>(const unit_wait&) const = default;
 };
 
+/// A value that is no longer finite. The least of them is the same on every machine.
+struct divergence {
+  std::uint64_t tick;
+  layer_id layer;
+  std::string what;
+
+  auto operator<=>(const divergence&) const = default;
+};
+
+inline void keep_first(std::optional<divergence>& first, std::optional<divergence> other) {
+  if (other && (!first || *other < *first)) {
+    first = std::move(other);
+  }
+}
+
 struct logged_job : node_job {
   std::uint64_t tick;
 };
@@ -136,6 +154,7 @@ struct report {
   std::vector<work_event> work;
   std::vector<link_traffic> links;
   std::vector<logged_job> jobs;  ///< Each node's stay in their order.
+  std::optional<divergence> diverged;
 
   void merge(report&& other);
 };

@@ -228,11 +228,28 @@ std::uint64_t site_block::hash() {
   return sum;
 }
 
+void site_block::check_weights(report& result) {
+  const unit_definition& type = plans_->schema().at(address_.layer).definition();
+  if (!type.must_stay_finite || !type.commands_site(address_.index)) {
+    return;
+  }
+  bool is_finite = true;
+  for (std::size_t unit = 0; unit < members_.size(); ++unit) {
+    for_each_value(unit, address_, [&](float weight) { is_finite &= std::isfinite(weight); });
+  }
+  if (!is_finite) {
+    keep_first(result.diverged,
+               {{0, address_.layer,
+                 "a weight of the site " + excerpt(type.inputs[address_.index]->name)}});
+  }
+}
+
 void site_block::answer(const query::any& question, report& result) {
   call_own([&] { type_->settle(); });
   std::visit(overloaded{[&](const query::hash& asked) {
                           result.hash += asked.scope == hash_scope::units_and_sites ? hash() : 0;
                         },
+                        [&](const query::finiteness&) { check_weights(result); },
                         [&](const query::gather& asked) {
                           if (holds(asked.field)) {
                             result.pieces.push_back(gather(asked.field));

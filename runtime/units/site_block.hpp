@@ -50,6 +50,7 @@ private:
   void read_row(std::size_t unit, const field_address& field, std::vector<std::byte>& row);
   void assign(const query::assign& order);
   std::uint64_t hash();
+  void check_weights(report& result);
 
   const blueprint* plans_;
   field_address address_;

@@ -1,6 +1,6 @@
 #include <ganglion/unit.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 
@@ -225,6 +225,11 @@ unit_instance::unit_instance(const registry& types, std::string_view type, param
   require_distinct(names, type);
   require_distinct(names_of(definition_->processes), type);
   for (const auto& process : definition_->processes) {
+    if (!process->body && process->commands.empty()) {
+      throw input_error(
+          fmt::format("unit type {}: the process {} does nothing; add .run(...) to it",
+                      excerpt(type), excerpt(process->name)));
+    }
     spell_out_defaults(*process, *definition_);
   }
 }

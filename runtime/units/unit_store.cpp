@@ -72,6 +72,32 @@ bool unit_store::is_changed_by(const std::function<void()>& change) {
   return is_changed;
 }
 
+bool unit_store::is_finite(std::size_t field, const selection& units) const {
+  const column& values = columns_[field];
+  const element_type& element = definition_->fields[field]->element;
+  const bool is_float = values.element_bytes() == sizeof(float) && element == element_of<float>();
+  if (!is_float && (values.element_bytes() != sizeof(double) || element != element_of<double>())) {
+    return true;
+  }
+  const auto is_finite_run = [&](std::size_t lane, std::size_t first, std::size_t count) {
+    const std::byte* start = values.at(lane, first);
+    return is_float
+               ? plans_->simd().kernels->all_finite(reinterpret_cast<const float*>(start), count)
+               : std::ranges::all_of(std::span(reinterpret_cast<const double*>(start), count),
+                                     [](double value) { return std::isfinite(value); });
+  };
+  if (units.count() == members_.size()) {
+    return is_finite_run(0, 0, values.lanes() * values.stride());  // The padding is zeros.
+  }
+  bool finite = true;
+  for (std::size_t lane = 0; lane < values.lanes(); ++lane) {
+    for (const index_range run : units.runs()) {
+      finite &= is_finite_run(lane, run.first, run.end - run.first);
+    }
+  }
+  return finite;
+}
+
 std::size_t unit_store::stride() const {
   return stride_for(padded_units(members_.size()));
 }

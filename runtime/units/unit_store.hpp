@@ -28,6 +28,8 @@ public:
 
   /// Gives state and outputs their initial values again, and releases the clamps.
   void reset();
+  /// True also of a field that holds no real numbers.
+  bool is_finite(std::size_t field, const selection& units) const;
   /// Whether `change` changes any field. It is undone.
   bool is_changed_by(const std::function<void()>& change);
   void answer(const query::any& question, report& result);

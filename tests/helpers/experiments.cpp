@@ -1,6 +1,7 @@
 #include "helpers/experiments.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <ganglion/models.hpp>
 

@@ -1,6 +1,6 @@
 #include "helpers/program.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace ganglion::test {
 

@@ -1,6 +1,6 @@
 #include "helpers/rigs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "helpers/experiments.hpp"
 #include "helpers/workers.hpp"

@@ -42,12 +42,16 @@ struct row_recipe {
   std::vector<std::string> column_names;  ///< Empty without a header.
   std::vector<std::size_t> input_columns;
   std::vector<std::size_t> label_columns;
+  /// For each input column: its categories, each of which is an input, or none.
+  std::vector<std::vector<std::string>> categories;
   input_span cue;
   // By input. Each is empty unless `[data]` asks for it.
   std::vector<double> means;  ///< For missing values.
   std::vector<double> offsets;
   std::vector<double> divisors;
 };
+
+enum class scored_rows { training, holdout, test };
 
 struct dataset {
   examples train;
@@ -58,6 +62,9 @@ struct dataset {
   /// The place and text of a word among labels that otherwise look like measurements. It has made
   /// classes of them all, and is most likely a slip. Empty if there is none.
   std::string stray_label;
+  bool has_amounts = false;  ///< The labels are numbers to come near, and no classes.
+  std::string label_doubt;   ///< A note, if they could as well be the other.
+  scored_rows scored_on = scored_rows::training;
   std::vector<std::string> input_names;
   /// Height, width and channels, if rows are pictures.
   std::optional<std::array<std::size_t, 3>> picture;
@@ -85,11 +92,13 @@ struct row_cue {
 /// Takes the width of the training rows.
 using cue_finder = std::function<row_cue(std::size_t width)>;
 
+enum class default_scale { none, standard };
+
 /// The `[data]` table, which is the same for every model. docs/data.md describes it.
 class data_source {
 public:
   /// Reads the keys, and no file yet. `keys` must outlive this object.
-  data_source(parameters& keys, std::uint64_t seed);
+  data_source(parameters& keys, std::uint64_t seed, default_scale usual = default_scale::none);
   data_source(data_source&&) noexcept;
   data_source& operator=(data_source&&) noexcept;
   ~data_source();

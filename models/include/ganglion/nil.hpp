@@ -32,7 +32,7 @@ public:
   /// Gives the net all inputs and changes so far. Call it before stepping the net directly.
   virtual void prepare(host& net) = 0;
   // As the statements of these names, with any path.
-  virtual void save(host& net, const std::filesystem::path& file) = 0;
+  virtual std::optional<std::string> save(host& net, const std::filesystem::path& file) = 0;
   virtual void load(host& net, const std::filesystem::path& file) = 0;
 };
 

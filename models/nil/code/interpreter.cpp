@@ -1,6 +1,6 @@
 #include "nil/code/interpreter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <functional>

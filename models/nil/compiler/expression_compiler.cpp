@@ -1,6 +1,6 @@
 #include "nil/compiler/expression_compiler.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "nil/compiler/program.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

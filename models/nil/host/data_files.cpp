@@ -1,6 +1,6 @@
 #include "nil/host/data_files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ganglion/error.hpp>
 #include <ganglion/wording.hpp>
@@ -28,7 +28,7 @@ data_files::open_file& data_files::ready(const std::string& name) {
   if (!file.text) {
     try {
       input_file bytes(path_of(name));
-      file.text = decode(bytes.read_rest(), "UTF-8", bytes.name());
+      file.text = decode(bytes.read_rest(), {}, bytes.name());
       file.may_have_decimal_commas = file.text->find_first_of(";\t") != std::string::npos;
     } catch (const input_error& error) {
       throw fault{error.what()};
@@ -36,6 +36,14 @@ data_files::open_file& data_files::ready(const std::string& name) {
   }
   file.next = std::min(file.text->find_first_not_of(separators, file.next), file.text->size());
   return file;
+}
+
+std::vector<std::filesystem::path> data_files::paths() const {
+  std::vector<std::filesystem::path> all;
+  for (const auto& entry : files_) {
+    all.push_back(path_of(entry.first));
+  }
+  return all;
 }
 
 bool data_files::is_at_end(const std::string& name) {

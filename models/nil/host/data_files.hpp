@@ -15,6 +15,9 @@ public:
   explicit data_files(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
   std::filesystem::path path_of(const std::string& name) const { return folder_ / name; }
+  /// Of those that have been read.
+  std::vector<std::filesystem::path> paths() const;
+
   bool is_at_end(const std::string& name);
   std::string word(const std::string& name);
   double number(const std::string& name, bool is_whole);

@@ -1,6 +1,6 @@
 #include "nil/host/director.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "nil/host/saved_nets.hpp"
 #include "nil/net/listing.hpp"
@@ -231,7 +231,9 @@ void director::use_file(const instruction& request, operands& stack) {
   const std::string name = texts_.at(stack.pop_whole());
   const auto kind = static_cast<type>(request.a);
   if (request.verb == verb::save) {
-    save_net(*nodes_, *program_, files_.path_of(name));
+    if (auto note = save_net(*nodes_, *program_, files_.path_of(name))) {
+      warnings_.push_back(std::move(*note));
+    }
   } else if (request.verb == verb::load) {
     load_net(*nodes_, *program_, files_.path_of(name));
     statuses_.clear();

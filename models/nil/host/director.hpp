@@ -21,6 +21,7 @@ public:
   const pacer& pace() const { return pacer_; }
   /// The first `lines_kept_max` that it has printed.
   const std::vector<std::string>& printed() const { return printed_; }
+  const data_files& files() const { return files_; }
   std::vector<std::string>& warnings() { return warnings_; }
   void remember(memo& notes);
 

@@ -1,6 +1,6 @@
 #include "nil/host/pacer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

@@ -16,11 +16,13 @@ void remember_net(memo& notes, live_nodes& nodes, const program& whole) {
   nodes.remember(notes);
 }
 
-void save_net(live_nodes& nodes, const program& whole, const std::filesystem::path& file) try {
-  require_room_for_checkpoint(file);
+std::optional<std::string> save_net(live_nodes& nodes, const program& whole,
+                                    const std::filesystem::path& file) try {
   nodes.states().flush();
-  write_checkpoint(
-      file, {.experiment = setting::table({{"model", setting::table({{"kind", "nil"}})}}),
+  const setting model =
+      setting::table({{"kind", "nil"}, {"net", std::to_string(whole.network_hash)}});
+  return write_checkpoint(
+      file, {.experiment = setting::table({{"model", model}}),
              .net = nodes.states().net().save(),
              .progress = memo::taken_by([&](memo& notes) { remember_net(notes, nodes, whole); })});
 } catch (const std::runtime_error& error) {

@@ -7,7 +7,8 @@ namespace ganglion::nil {
 // `save` and `load`. The file is a checkpoint that holds the net, and nothing of the manipulation
 // part. Each throws `fault`.
 
-void save_net(live_nodes& nodes, const program& whole, const std::filesystem::path& file);
+std::optional<std::string> save_net(live_nodes& nodes, const program& whole,
+                                    const std::filesystem::path& file);
 
 /// Also takes the net of a `--checkpoint`. The network part must be the same.
 void load_net(live_nodes& nodes, const program& whole, const std::filesystem::path& file);

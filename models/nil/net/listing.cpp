@@ -1,6 +1,7 @@
 #include "nil/net/listing.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <deque>
 

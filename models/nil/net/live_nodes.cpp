@@ -1,6 +1,6 @@
 #include "nil/net/live_nodes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ganglion/memory.hpp>
 #include <ganglion/wording.hpp>

@@ -1,6 +1,7 @@
 #include "nil/net/node_builder.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "nil/syntax/source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -39,6 +39,9 @@ std::size_t source::line_number(offset place) const {
 }
 
 std::string source::message(offset place, std::string_view why) const {
+  if (name.empty()) {
+    return std::string(why);  // Nobody typed this text, so it would not help to quote it.
+  }
   const std::string_view all = text;
   const std::size_t start = start_of_line(place);
   std::size_t first = place - std::min(place - start, shown_bytes_each_side);

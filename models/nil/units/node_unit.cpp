@@ -1,6 +1,6 @@
 #include "nil/units/node_unit.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ganglion/site.hpp>
 
@@ -141,9 +141,24 @@ private:
     for (std::uint32_t index = 0; index < type_.outputs; ++index) {
       if (std::exchange(values[type_.outputs + index], 0) != 0) {
         const auto value = static_cast<float>(values[index]);
-        outputs_[index][u] =
-            datum::at(moment_of_host(definition().tick) + 1, std::isnan(value) ? NAN : value);
+        outputs_[index][u] = datum::at(moment_of_host(definition().tick) + 1, value);
+        check_finite(value, "the output", type_.slots + index, node);
       }
+    }
+    for (const parameter& vector : type_.parameters) {
+      for (std::uint32_t at = 0; vector.cells.role == role::weight && at < vector.cells.size;
+           ++at) {
+        check_finite(node.cells()[vector.cells.first + at], "the weight", vector.cells.first + at,
+                     node);
+      }
+    }
+  }
+
+  void check_finite(double value, std::string_view kind, std::uint32_t cell,
+                    const node_memory& node) {
+    if (!std::isfinite(value) && definition().not_finite.empty()) {
+      definition().not_finite =
+          fmt::format("{} {} of node {}", kind, excerpt(type_.name_of(cell)), node.number());
     }
   }
 

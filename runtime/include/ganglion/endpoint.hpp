@@ -19,14 +19,17 @@ struct endpoint {
   bool operator==(const endpoint&) const = default;
 };
 
-/// PEM files. Each side accepts any peer whose certificate the authority has signed.
+enum class tls_role { host, worker };
+
+/// PEM files. The authority must have signed the peer's certificate, and for the peer's role alone.
+/// A worker's must also bear the name by which it is called.
 struct tls_files {
   std::filesystem::path certificate;
   std::filesystem::path key;  ///< Without a passphrase.
   std::filesystem::path authority;
 
-  /// Throws `input_error`, naming the file, unless TLS can use them.
-  void require_usable() const;
+  /// Throws `input_error`, naming the file, unless TLS can use them in this role.
+  void require_usable(tls_role role) const;
 };
 
 }  // namespace ganglion

@@ -43,6 +43,9 @@ public:
   /// Throws `input_error` for anything that would keep it from running. A machine whose size is not
   /// given is chosen to suit the model and `threads`.
   experiment(setting settings, const registry& types, std::size_t threads = core_count());
+  /// For a run that is to be resumed from this file, whose keys may then have older defaults.
+  experiment(setting settings, const registry& types, std::size_t threads,
+             const std::optional<std::filesystem::path>& resumed);
   /// For `apply`. `settings` are those of the checkpoint, with the new rows as `data.test` and any
   /// `[machine]`.
   experiment(setting settings, const registry& types, std::size_t threads,
@@ -59,6 +62,8 @@ public:
   const std::string& kind() const { return kind_; }
   std::uint64_t seed() const { return seed_; }
   const setting& settings() const { return settings_; }
+  /// The same, with every default that applies.
+  setting settings_in_force() const { return keys_.in_force(); }
   const ganglion::timing& timing() const { return setup_.timing(); }
   const network& net() const { return net_; }
   const machine& hardware() const { return machine_; }
@@ -68,11 +73,11 @@ public:
 
 private:
   friend class session;
-  struct keys_only {};
-
-  experiment(keys_only, setting settings, const registry& types);
   void read_keys();
-  void choose_machine(std::size_t threads);
+  void load();
+  /// Reads the checkpoint to resume, and the experiment again if that had older defaults.
+  std::optional<checkpoint> adopt(const std::optional<std::filesystem::path>& resumed);
+  void choose_machine();
   void check_observers() const;
   /// New observers from the tables. They join `options`.
   std::vector<std::unique_ptr<observer>> attach_observers(run_options& options) const;
@@ -81,9 +86,11 @@ private:
 
   setting settings_;
   const registry* types_;
-  parameters keys_;
-  std::uint64_t seed_;
-  model_setup setup_;
+  std::size_t threads_;
+  std::uint64_t first_format_ = checkpoint_format;
+  parameters keys_{settings_};
+  std::uint64_t seed_ = 0;
+  model_setup setup_{keys_, *types_, seed_, false};
   std::string kind_;
   std::unique_ptr<model> model_;
   network net_;

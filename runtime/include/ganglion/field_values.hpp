@@ -1,10 +1,18 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include <ganglion/element.hpp>
+#include <ganglion/error.hpp>
 
 namespace ganglion {
+
+/// A field was read as values of another type.
+class field_type_error : public input_error {
+public:
+  using input_error::input_error;
+};
 
 /// One field of all of a layer's units, in id order. A unit's row has a value for each lane, or
 /// for each connection, or just one. The row of a member that has been removed is empty.
@@ -12,6 +20,7 @@ struct field_values {
   element_type element;
   std::vector<std::size_t> row_starts{0};  ///< In values, with the end as the last.
   std::vector<std::byte> bytes;
+  std::string origin;  ///< The layer and field that it was gathered from, for messages.
 
   /// Throws `input_error` if the field is of another type.
   template <plain_value T>

@@ -35,6 +35,7 @@ protected:
   /// Brings the file into a form that can be read, before it is flushed or closed.
   virtual void make_readable() {}
   virtual void write_ending() {}
+  virtual void after_closing(const std::filesystem::path& /*path*/) {}
   /// Where the file is to be. By default, `run_view::own_file`.
   virtual std::filesystem::path path_in(const run_view& run) const;
 
@@ -43,6 +44,7 @@ private:
 
   setting name_;
   std::string signature_;
+  std::filesystem::path path_;
   std::optional<output_file> file_;
   const run_view* run_ = nullptr;
   std::chrono::steady_clock::time_point next_flush_;

@@ -12,6 +12,7 @@ namespace ganglion {
 struct finding {
   std::string name;  ///< Its key in `results`.
   std::variant<bool, std::int64_t, double, std::string, std::vector<std::string>> value;
+  bool is_score = false;  ///< Then `scored_on` and `baseline` are shown beside it.
 };
 
 struct named_array {
@@ -103,6 +104,8 @@ struct findings {
   std::vector<titled_figure> figures;
   std::vector<named_table> tables;
   std::vector<std::string> notes;  ///< What the user must not overlook.
+  /// Each says in a few words what the run set out to do and did not.
+  std::vector<std::string> shortfalls;
 };
 
 }  // namespace ganglion

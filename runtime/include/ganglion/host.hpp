@@ -116,6 +116,10 @@ public:
   /// A hash of every declared field of every unit and site.
   std::uint64_t digest();
 
+  /// Throws `run_error`, naming a layer, if learning has left a weight that is not finite. An
+  /// output that is not ends `repeat` by itself, but a saturated unit can hide a weight.
+  void require_finite();
+
   snapshot save();
   /// The snapshot may come from any machine, but must be of the same network.
   void restore(const snapshot& saved);

@@ -18,7 +18,7 @@ class model_setup {
 public:
   struct section {
     std::string heading;  ///< Such as "[data]".
-    parameters keys;
+    parameters* keys;
   };
 
   /// With `listing`, each repeated table appears once, empty, so that its keys get declared.
@@ -47,7 +47,7 @@ private:
   const registry* types_;
   std::uint64_t seed_;
   bool listing_;
-  setting empty_;
+  std::list<setting> stand_ins_;  ///< Empty tables, for listing.
   std::list<section> sections_;
   ganglion::timing timing_;
 };
@@ -74,6 +74,9 @@ public:
   virtual std::optional<plan> relaxation_step() const { return std::nullopt; }
   /// Whether what it says through the host is its result, which no summary should be mixed with.
   virtual bool prints_its_result() const { return false; }
+
+  /// Files that it has read besides those which its settings name. No output replaces one.
+  virtual std::vector<std::filesystem::path> other_inputs() const { return {}; }
 
   // For checkpoints. The net's own state needs no code, and nor does the place in `run`: see
   // `host::return_to`.

@@ -20,7 +20,9 @@ struct plugin_description {
 /// or brings a name that is taken.
 void load_plugin(registry& types, const std::filesystem::path& library);
 
-/// Loads those that an experiment lists in its key `plugins`.
+/// The names of those that an experiment lists in its key `plugins`.
+std::vector<setting> list_plugins(const setting& experiment);
+/// Loads them.
 void load_plugins(registry& types, const setting& experiment);
 
 }  // namespace ganglion

@@ -14,6 +14,7 @@ class model_setup;
 class observer;
 class site_type;
 class unit_type;
+struct checkpoint;
 struct observer_setup;
 struct site_setup;
 struct unit_setup;
@@ -82,7 +83,10 @@ public:
   }
 
   /// The entry that a setting names. An error gives that setting's place.
-  const entry& named_by(const setting& name) const { return entries_[name.as_choice(names())]; }
+  const entry& named_by(const setting& name) const {
+    const std::string& text = name.as_text();
+    return *name.blame([&] { return &at(text); });
+  }
 
   const std::vector<entry>& entries() const { return entries_; }
 
@@ -137,6 +141,8 @@ struct registry {
   /// own: `builtin_registry` sets this.
   std::function<std::vector<node_id>(const setting& source, std::size_t units, const topology&)>
       read_placement;
+  /// For `keep_old_defaults`. Only the models know theirs, so `builtin_registry` sets this too.
+  std::function<void(setting& experiment, const checkpoint& saved)> fill_old_defaults;
 };
 
 }  // namespace ganglion

@@ -30,8 +30,8 @@ public:
   void note_change();
   /// Scores the net, and leaves it as it was. Requires `has_ended`, and works once.
   experiment_result score();
-  /// Writes a checkpoint, which `experiment::run` can resume too.
-  void save(const std::filesystem::path& file);
+  /// Writes a checkpoint, which `experiment::run` can resume too. See `checkpoint_writer::write`.
+  std::optional<std::string> save(const std::filesystem::path& file);
 
 private:
   experiment* trial_;

@@ -275,6 +275,9 @@ protected:
     definition_->is_settled = std::move(condition);
   }
 
+  /// For a type that gives infinity or NaN a meaning. In any other, they end the run.
+  void allow_non_finite() { definition_->must_stay_finite = false; }
+
   /// The unit's number within its layer.
   std::uint32_t member(unit u) const { return definition_->members[u.index()]; }
 

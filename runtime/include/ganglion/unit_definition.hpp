@@ -121,6 +121,9 @@ struct unit_definition {
   bool starts_fresh = false;
   /// Each is then a CAF actor at both grains, and its turn uses up whichever inputs are fresh.
   bool is_free_standing = false;
+  bool must_stay_finite = true;
+  /// A process whose numbers lie within records names here one that is not finite.
+  std::string not_finite;
   /// With the index of the unit that asked, until the runtime takes them.
   std::vector<std::pair<std::size_t, edit::any>> requests;
 

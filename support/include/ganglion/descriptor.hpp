@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <system_error>
@@ -30,6 +31,12 @@ public:
   }
 
   int number() const { return number_; }
+
+  /// Takes the file's lock until it is closed. False if someone else holds it. A file system
+  /// without locks cannot say so, and one run alone must still work there.
+  bool try_to_lock() const {
+    return flock(number_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+  }
 
 private:
   int number_;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include <ganglion/setting.hpp>
 
 namespace ganglion {
@@ -46,6 +48,15 @@ public:
   /// A nested table, empty if it is absent. It lives as long as this reader.
   const setting& table(std::string_view name, std::string_view help);
 
+  /// The reader of a table within this one's. Asking twice gives the same one.
+  parameters& within(const setting& table);
+
+  /// Says what stands for a key if it is absent, where its declared default is only words. With no
+  /// `value`, nothing does: the key has no bearing on this table.
+  void assume(std::string_view name, std::optional<setting> value = {});
+  /// The table with its defaults filled in, and those of the tables that were read `within` it.
+  setting in_force() const;
+
   bool has(std::string_view name) const { return table_->find(name) != nullptr; }
   /// Throws `input_error` at the key, or at the table if the key is absent.
   [[noreturn]] void refuse(std::string_view name, std::string_view why) const;
@@ -66,9 +77,13 @@ private:
   /// An empty table that stands where `name` would.
   setting absent(std::string_view name) const;
 
+  setting filled_in(const setting& value) const;
+
   const setting* table_;
   std::vector<parameter_info> declared_;
-  std::vector<std::unique_ptr<setting>> absent_tables_;
+  std::map<std::string, setting, std::less<>> absent_tables_;
+  std::map<std::string, std::optional<setting>, std::less<>> assumed_;
+  std::map<const setting*, std::unique_ptr<parameters>> within_;
 };
 
 }  // namespace ganglion

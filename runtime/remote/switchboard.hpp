@@ -15,6 +15,7 @@ enum class line_end {
   closed,         ///< By the peer, or by the network.
   silent,         ///< Nothing has come for too long.
   other_version,  ///< Its greeting is not ours.
+  other_user,     ///< Without TLS, only a process of the same user is trusted.
   ill_formed,
 };
 
@@ -37,16 +38,17 @@ public:
   virtual void on_end(const ended_line& ended) = 0;
 };
 
-/// Carries messages of bytes between processes, on CAF's I/O and OpenSSL modules. Each line keeps
-/// their order. CAF stays behind this header.
+/// Carries messages of bytes between processes, over TCP and perhaps TLS. Each line keeps their
+/// order. On the wire a message is its length, in 64 bits, and its bytes. An empty one is a
+/// heartbeat, and the first is the greeting.
 ///
-/// It is a broker with a frame of its own, and not CAF's BASP, which would deserialise what any
-/// peer sends, and takes a long message for silence. Its thread does no other work and sends
-/// heartbeats, so a busy process is never silent.
+/// Its thread does no other work and sends the heartbeats, so a busy process is never silent. It is
+/// built on Asio, since CAF's sockets do not let us check whose a certificate is.
 class switchboard {
 public:
   struct settings {
     std::string greeting;
+    tls_role role;
     std::optional<tls_files> tls;
     /// For an open line. Only time in which this process runs counts.
     std::optional<std::chrono::seconds> silence_max;
@@ -68,8 +70,8 @@ public:
   void send(line_id line, std::string message);
 
 private:
-  struct system;
-  std::unique_ptr<system> system_;
+  class implementation;
+  std::unique_ptr<implementation> self_;
 };
 
 }  // namespace ganglion
