@@ -13,7 +13,7 @@ install(FILES ${PROJECT_BINARY_DIR}/ganglionConfigVersion.cmake DESTINATION ${pa
 
 install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DATADIR}/ganglion
   PATTERN "build*" EXCLUDE REGEX "examples/CMakeLists.txt$" EXCLUDE)
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/ganglion)
+install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DATADIR}/ganglion)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The ganglion project")

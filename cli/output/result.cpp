@@ -79,8 +79,7 @@ json result_json(const experiment& trial, const experiment_result& result) {
   }
   const actor_counts& actors = result.actors;
   const stage_seconds& seconds = result.seconds;
-  json whole{{"version", GANGLION_VERSION},
-             {"model", trial.kind()},
+  json whole{{"model", trial.kind()},
              {"seed", trial.seed()},
              {"run", timing_json(trial.timing())},
              {"digest", in_hex(result.digest)},
@@ -113,6 +112,7 @@ json result_json(const experiment& trial, const experiment_result& result) {
   if (const auto& shortfalls = result.findings.shortfalls; !shortfalls.empty()) {
     whole["shortfall"] = fmt::format("{}", fmt::join(shortfalls, "; "));
   }
+  whole["version"] = GANGLION_VERSION;
   whole["experiment"] = brief_json(trial.settings_in_force());
   return whole;
 }

@@ -28,6 +28,13 @@ public:
       exact_[names[column]].push_back(column);
       loose_[name_key(names[column])].push_back(column);
     }
+    std::map<std::string, std::set<std::size_t>> aliases;
+    for (const auto& [alias, column] : file.shape().aliases) {
+      aliases[name_key(alias)].insert(column);
+    }
+    for (const auto& [key, columns] : aliases) {
+      loose_.try_emplace(key, columns.begin(), columns.end());
+    }
   }
 
   std::optional<std::size_t> find(const std::string& name) const {

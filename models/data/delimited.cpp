@@ -176,7 +176,8 @@ std::unique_ptr<table> read_delimited(const std::string& name, records cells,
                       .cols = found.width,
                       .column_names = std::move(found.names),
                       .idle_columns = std::move(found.idle_columns),
-                      .notes = std::move(found.notes)};
+                      .notes = std::move(found.notes),
+                      .aliases = std::move(found.aliases)};
   return std::make_unique<delimited_table>(std::move(shape), std::move(cells),
                                            std::move(found.rows), dialect);
 }

@@ -15,8 +15,8 @@ std::vector<std::string> read_names(const records& cells, std::size_t record, st
   return names;
 }
 
-bool join_levels(std::vector<std::string>& names, const records& cells, std::size_t first,
-                 std::size_t end) {
+bool join_levels(outline& found, const records& cells, std::size_t first, std::size_t end) {
+  std::vector<std::string>& names = found.names;
   std::map<std::string, std::size_t> counts;
   for (const std::string& name : names) {
     ++counts[name];
@@ -27,6 +27,9 @@ bool join_levels(std::vector<std::string>& names, const records& cells, std::siz
     for (std::size_t column = 0; column < names.size(); ++column) {
       // A spreadsheet leaves the rest of a merged cell empty.
       const bool is_merged = cells.cell(record, column).empty() && record + 1 < end;
+      if (!cells.cell(record, column).empty()) {
+        found.aliases.emplace(cells.cell(record, column), column);
+      }
       part = is_merged ? part : cells.cell(record, column);
       joined[column]
           .append(joined[column].empty() || part.empty() ? "" : " ")
@@ -35,7 +38,8 @@ bool join_levels(std::vector<std::string>& names, const records& cells, std::siz
   }
   bool were_alike = false;
   for (std::size_t column = 0; column < names.size(); ++column) {
-    if (counts[names[column]] > 1) {
+    found.aliases.emplace(joined[column], column);
+    if (counts[names[column]] > 1 || (column > 0 && names[column].empty())) {
       names[column] = joined[column];
       were_alike = true;
     }

@@ -2,7 +2,7 @@
 
 // The names of a text file's columns.
 
-#include "data/records.hpp"
+#include "data/outline.hpp"
 
 namespace ganglion {
 

@@ -271,7 +271,7 @@ private:
     for (; end < first_row && is_level(end); ++end) {
     }
     if (end - first > 1 && dialect_->is_strict) {
-      const bool were_alike = join_levels(result_.names, *cells_, first, end);
+      const bool were_alike = join_levels(result_, *cells_, first, end);
       has_index_ |= were_alike && starts_with_row_numbers();
     }
   }

@@ -8,6 +8,7 @@ namespace ganglion {
 struct outline {
   std::size_t width = 0;
   std::vector<std::string> names;  ///< Empty without a header.
+  std::multimap<std::string, std::size_t> aliases;
   std::vector<std::size_t> rows;
   std::vector<std::size_t> idle_columns;
   std::vector<std::string> notes;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 
 #include "data/dialect.hpp"
@@ -20,6 +21,8 @@ public:
     std::vector<std::string> notes;
     std::vector<std::size_t> id_columns;  ///< The idle ones that a name such as "id" gave away.
     std::vector<std::size_t> nominal_columns;  ///< Those that the format declares to be categories.
+    /// Under a header of several rows, what else each column may be called.
+    std::multimap<std::string, std::size_t> aliases;
     bool is_exact = true;  ///< Whether `text` tells apart whole numbers that a double would merge.
   };
 

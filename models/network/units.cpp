@@ -16,6 +16,7 @@ struct input_unit : unit_type {
 
   void define() override {
     process("update").run([](unit) {});
+    allow_non_finite();  // It computes nothing, so what it holds was put there.
     on_shake([](unit, float, float) {});
   }
 };

@@ -144,11 +144,10 @@ void live_net::assign(layer_id layer, std::string_view field, field_values value
 }
 
 void live_net::report_divergence(const divergence& found, std::string_view when) const {
-  throw run_error(
-      fmt::format("the net diverged: {}, {} in layer {} was no longer finite; lower the rate or "
-                  "the weights, or "
-                  "scale the data",
-                  when, found.what, excerpt(plans_->net().at(found.layer).name)));
+  throw run_error(fmt::format(
+      "the net diverged: {}, {} in layer {} was no longer finite; try a lower rate or smaller "
+      "weights, or scale the data",
+      when, found.what, excerpt(plans_->net().at(found.layer).name)));
 }
 
 traffic live_net::traffic() {

@@ -247,7 +247,7 @@ private:
   }
 
   void take_greeting(const line_ptr& from) {
-    if (!tls_ && !is_own_user(from->socket.native_handle())) {
+    if (from->greeting == given_.greeting && !tls_ && !is_own_user(from->socket.native_handle())) {
       return end(from, line_end::other_user);
     }
     if (door_) {

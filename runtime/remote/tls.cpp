@@ -82,7 +82,9 @@ void expect_name(SSL* session, const std::string& host) {
 
 std::string certificate_fault(const SSL* session) {
   const long result = SSL_get_verify_result(session);
-  return result == X509_V_OK ? "" : X509_verify_cert_error_string(result);
+  return result == X509_V_OK
+             ? ""
+             : fmt::format("certificate verify failed: {}", X509_verify_cert_error_string(result));
 }
 
 }  // namespace ganglion

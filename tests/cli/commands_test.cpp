@@ -14,7 +14,8 @@ TEST_CASE("run saves what it prints beside its arrays and report") {
   CHECK(nlohmann::json::parse(read_file(scratch_path("new/out/result.json"))) == printed);
   CHECK(printed["results"]["state"] == "fixpoint");
   CHECK(printed["digest"].get<std::string>().size() == 16);
-  CHECK(shell("ls -A new/out").out == "outputs.npy\nreport.html\nresult.json\n");
+  CHECK(shell("LC_ALL=C ls -A new/out").out ==
+        ".ganglion-files.json\noutputs.npy\nreport.html\nresult.json\n");
 
   const std::string array = read_file(scratch_path("new/out/outputs.npy"));
   check_holds(array, {"\x93NUMPY\1", "'descr': '<f4'", "'shape': (4,)"});
@@ -107,7 +108,8 @@ TEST_CASE("a failed write has status 1 and leaves the earlier files whole") {
   check_refused(
       "ulimit -f 16; ganglion run $examples/fruit-map.toml --set model.iterations=5 --out kept",
       {"report.html"}, 1);
-  CHECK(shell("ls -A kept").out == "codebook.npy\nreport.html\nresult.json\n");
+  CHECK(shell("LC_ALL=C ls -A kept").out ==
+        ".ganglion-files.json\ncodebook.npy\nreport.html\nresult.json\nscaling.csv\n");
   CHECK(read_file(scratch_path("kept/codebook.npy")) == codebook);
   CHECK(nlohmann::json::parse(read_file(scratch_path("kept/result.json"))) == first);
 }
@@ -123,12 +125,13 @@ TEST_CASE("an interrupt ends a run with status 130 and a whole trace") {
   CHECK(nlohmann::json::parse(done.out)["unit"] == 3);
 }
 
-TEST_CASE("--out spares the inputs, and tells of arrays from another run") {
+TEST_CASE("--out spares the inputs, and takes away the files of the run before") {
   const std::string graph = "source,target\na,b\nb,c\n";
   shell("mkdir own; ganglion run $examples/xor.toml --out own");
   write_file("own/colours.csv", graph);
   write_file("own/e.toml", "model = { kind = 'colouring', graph = 'colours.csv', colours = 2 }");
-  check_holds(shell("ganglion run own/e.toml --out own").err, {"colours.out.csv", "'outputs.npy'"});
+  check_holds(shell("ganglion run own/e.toml --out own").err, {"colours.out.csv"});
+  CHECK_FALSE(exists(scratch_path("own/outputs.npy")));
   CHECK(read_file(scratch_path("own/colours.csv")) == graph);
   check_holds(read_file(scratch_path("own/colours.out.csv")), {R"("vertex","colour")", R"("a",)"});
 }
@@ -136,7 +139,7 @@ TEST_CASE("--out spares the inputs, and tells of arrays from another run") {
 TEST_CASE("a result tells its mode, and what has overflowed") {
   write_file("huge.toml", R"(model = { kind = "som", rows = 2, cols = 2, iterations = 3 }
 data.train = [[3e38, -3e38], [-3e38, 3e38]])");
-  check_holds(shell("ganglion run huge.toml").err, {"infinity or NaN"});
+  check_refused("ganglion run huge.toml", {"in step 1,", "layer 'map'", "no longer finite"}, 1);
   const auto bounded =
       shell("ganglion run $examples/xor.toml --json --set run.mode=bounded --set run.bound=3")
           .json();

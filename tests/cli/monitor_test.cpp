@@ -1,4 +1,5 @@
 #include <netinet/in.h>
+#include <sys/fsuid.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -162,6 +163,29 @@ TEST_CASE("a client that does not read holds nothing up and is told what it lost
   while (run.frame()["step"] < 1000) {
   }
   check_holds(read_until(silent, R"("lost")"), {R"("lost")"});
+}
+
+TEST_CASE("the monitor reads percent escapes") {
+  const listening_run run;
+  const descriptor line =
+      run.send("GET /%65vents?events=frame%2Ctext HTTP/1.1\r\nHost: localhost\r\n\r\n");
+  std::string status(12, ' ');
+  recv(line.number(), status.data(), status.size(), MSG_WAITALL);
+  CHECK(status == "HTTP/1.1 200");
+}
+
+// Only root can make a socket that belongs to someone else.
+TEST_CASE("another user is let in only with --any-user" * doctest::skip(geteuid() != 0)) {
+  for (const auto& [options, wanted] :
+       {std::pair{"", "HTTP/1.1 403"}, std::pair{"--any-user", "HTTP/1.1 200"}}) {
+    const listening_run run(options);
+    setfsuid(65534);
+    const descriptor line = run.send("POST /pause HTTP/1.1\r\nHost: localhost\r\n\r\n");
+    setfsuid(0);
+    std::string status(12, ' ');
+    recv(line.number(), status.data(), status.size(), MSG_WAITALL);
+    CHECK(status == wanted);
+  }
 }
 
 }  // namespace

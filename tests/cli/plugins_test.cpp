@@ -35,13 +35,25 @@ TEST_CASE("a plug-in's types give the same bits at both grains and on workers an
   }
 }
 
+TEST_CASE("check and machine run no code that only the file names") {
+  copy_example();
+  for (const std::string command : {"check", "machine"}) {
+    const std::string line = "ganglion " + command + " plugin/flicker.toml";
+    check_refused(line, {"libspiking.so", "was not loaded", "--plugin", "'chordal-ring'"});
+    const finished_program trusted = shell(line + " --plugin plugin/build/libspiking.so");
+    CHECK(trusted.status == 0);
+    CHECK(trusted.err.empty());
+  }
+}
+
 TEST_CASE("a plug-in's parameters are listed and checked from their one declaration") {
   copy_example();
   const std::string list = "ganglion list --plugin plugin/build/libspiking.so ";
   check_holds(shell(list).out, {"leaky", "chordal-ring", "raster", "light-sensor"});
   check_holds(shell(list + "leaky").out, {"leak", "0.1", "threshold"});
   check_holds(shell(list + "chordal-ring").out, {"chord", "of a short cut"});
-  const std::string check = "ganglion check plugin/flicker.toml --set ";
+  const std::string check =
+      "ganglion check plugin/flicker.toml --plugin plugin/build/libspiking.so --set ";
   check_refused(check + "layer.cells.leak=2", {"leak", "at most 1"});
   check_refused(check + "machine.cord=2", {"did you mean 'chord'?"});
   check_refused(check + "actor.eye.period=1", {"period", "2"});

@@ -128,5 +128,17 @@ TEST_CASE("run prints a NIL program's lines alone and check lists its nodes") {
               {"nde[3]  sum([first[1], first[2]]) -> ([second[1]])"});
 }
 
+TEST_CASE("the shell says what was wrong in the user's own terms") {
+  check_holds(follow(chain(), "disconnect in[0] 2\ndisconnect in[0] 2\n").err,
+              {"line 2", "no connection"});
+  check_holds(follow(chain(), "disconnect in[0] 2\ndisconnect in 2\n").err, {"1 of the 2 pairs"});
+  check_refused("ganglion shell $examples/repair.script", {"is a script", "< "});
+  const std::string fault = follow("$examples/nil/xor.nil", "show 99\n").err;
+  check_holds(fault, {"line 1", "99"});
+  CHECK(fault.find("readst") == std::string::npos);
+  said_by("$examples/nil/xor.nil", "save net.ckpt\n");
+  check_refused("ganglion run $examples/nil/xor.nil --resume net.ckpt", {"only a net", "load"});
+}
+
 }  // namespace
 }  // namespace ganglion::test::shell_test

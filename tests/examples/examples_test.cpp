@@ -26,7 +26,7 @@ const std::map<std::string, transcript> transcripts{
     {"inclusive-or", {"", "d885ce47962ae689", {{"converged", true}, {"iterations", 307}}}},
     {"observed", {"", "da889c42e6360baa", {}}},
     {"out-of-step", {"", "35caf1e0da21c07b", {{"converged", true}, {"max_lead", 4}}}},
-    {"parabola", {"", "c0dbef6c351c4fec", {}}},
+    {"parabola", {"", "15b0fc86bcd2e4c9", {}}},
     {"recall", {"--set model.iterations=5", "03362aee75421ab6", {}}},
     {"regions", {"", "69567aadcc2a8764", {{"state", "fixpoint"}}}},
     {"repair", {"", "764c69698d5bf3b0", {{"restored", 0.9}, {"state", "fixpoint"}}}},

@@ -18,6 +18,7 @@ rate = 1
 order = "given"
 [data]
 train = [[0, 0, 0], [0, 1, 1], [1, 0, 1], [1, 1, 0]]
+scale = "none"
 label = 3)";
 
 /// For each layer, a row for each input and then the bias.
@@ -210,7 +211,7 @@ TEST_CASE("a class that only the test rows have gets a note") {
   const experiment trial(
       parse_toml(small_net, {"data.train=[[0, 0, 0], [1, 1, 1]]", "data.test=[[1, 0, 7]]"}),
       builtin_types());
-  check_holds(trial.notes().at(0), {"'7'", "no training row"});
+  check_holds(trial.notes().back(), {"'7'", "no training row"});
 }
 
 }  // namespace

@@ -83,5 +83,22 @@ TEST_CASE("a header that promises more than the file holds is refused at once") 
   check_holds(fault_in(npy("<f4", "2, 1", bytes_of<float>({1, NAN}))), {"row 2", "missing"});
 }
 
+TEST_CASE("whole labels that a float or a double would merge stay apart") {
+  using names = std::vector<std::string>;
+  write_file("labels",
+             npy("<i8", "3,", bytes_of<std::int64_t>({20240101, 20240100, (1LL << 60) + 1})));
+  CHECK(load("1\n2\n3\n", "train_labels = 'labels'").class_names ==
+        names{"20240100", "20240101", "1152921504606846977"});
+  CHECK(load(npy("<f8", "2, 2", bytes_of<double>({1, 2, 20240101, 20240100}), true), "label = 2")
+            .class_names == names{"20240100", "20240101"});
+  CHECK(load("1,900719925474099201\n2,900719925474099202\n", "label = 2").class_names.size() == 2);
+}
+
+TEST_CASE("gzip streams may follow each other but other bytes may not") {
+  CHECK(inputs_of(gzipped("1,2\n") + gzipped("3,4\n") + "\0\0"s) == floats{1, 2, 3, 4});
+  check_holds(fault_in(gzipped("1,2\n") + "3,4\n"), {"rows", "follow the end"});
+  CHECK(inputs_of(gzipped("1,2\n") + "3,4\n", "strict = false") == floats{1, 2});
+}
+
 }  // namespace
 }  // namespace ganglion::test::binary_data_test

@@ -165,5 +165,55 @@ TEST_CASE("a column that floats would blur gets a note") {
   CHECK(load("t,x\n1700000001,1\n1800000009,2\n").notes.empty());
 }
 
+TEST_CASE("a table reads the same in the forms that other programs write") {
+  for (const std::string text : {
+           "# a b kind\n1.5 -2 oak\n# 7 elm\n3 4.25 elm\n",
+           "a|b|kind\n1.5|-2|oak\n3|4.25|elm\n",
+           "id,a,b,kind\n7,1.5,-2,oak\n3,3,4.25,elm\n",
+           "Unnamed: 0,a,TreeId,b,kind\n0,1.5,t9,-2,oak\n1,3,t4,4.25,elm\n",
+           "part,leaf,stem,\nmeasure,size,size,kind\ntree,,,\n4,1.5,-2,oak\n9,3,4.25,elm\n",
+           "% oaks\n@RELATION t\n@attribute 'a a' real\n@attribute b numeric\n@attribute kind "
+           "{oak, 'elm'}\n"
+           "@data\n{0 1.5, 1 -2}\n% more\n3, 4.25, 'elm' % last\n",
+       }) {
+    INFO(text);
+    const dataset data = load(text, "label = 'kind'");
+    CHECK(data.train.inputs.values == floats{1.5, -2, 3, 4.25});
+    CHECK(data.class_names == names{"elm", "oak"});
+  }
+  CHECK(load(",leaf,leaf,stem,stem\n,mean,std,mean,std\n0,1,2,3,4\n1,5,6,7,8\n").input_names ==
+        names{"leaf mean", "leaf std", "stem mean", "stem std"});
+  const std::string lrn = "# ESOM\n% 2\n% 4\n% 9\t1\t0\t1\n% Key\ta\tskipped\tb\n1\t5\t0\t6\n";
+  CHECK(inputs_of(lrn + "2\t7\t0\t8\n") == floats{5, 6, 7, 8});
+  check_holds(fault_in(lrn), {"2 rows", "cut short"});
+  CHECK(inputs_of("2 6 3\n1 2 3\n4 5 6\n0 1 0\n7 8 9\n1 2 3\n1 0 0\n") ==
+        floats{1, 2, 3, 4, 5, 6, 7, 8, 9, 1, 2, 3});
+  CHECK(inputs_of("1 5 1\n1 2\n3 4\n5\n1\n") == floats{1, 2, 3, 4, 5});
+  CHECK(load("a,k\n1,cam\n3,tao", "label = 'k'\nencoding = 'windows-1258'").class_names ==
+        names{"cam", "tao"});
+}
+
+TEST_CASE("a column of ids is an input only if it is asked for or its values recur") {
+  check_holds(load("id,a\n1,5\n2,6\n").notes.at(0), {"'id'", "numbers the rows"});
+  CHECK(inputs_of("id,a\n1,5\n2,6\n", "row_numbers = false") == floats{1, 5, 2, 6});
+  CHECK(inputs_of("id,a\n1,5\n2,6\n", "columns = ['id']") == floats{1, 2});
+  CHECK(inputs_of("index,acid\n1.5,5\n1.25,6\n") == floats{1.5, 5, 1.25, 6});
+  write_file("labels", "id,kind\n1,oak\n2,elm\n");
+  CHECK(load("5\n6\n", "train_labels = 'labels'").class_names == names{"elm", "oak"});
+}
+
+TEST_CASE("truths are 1 and 0 and each category is an input that is not scaled") {
+  const std::string text = "coast,wet,size\nnorth,True,2\neast,FALSE,4\nnorth,true,6\n";
+  const dataset data = load(text, "scale = 2\ntest = [['south', false, 8]]");
+  CHECK(data.input_names == names{"coast: east", "coast: north", "wet", "size"});
+  CHECK(data.train.inputs.values == floats{0, 1, 0.5, 1, 1, 0, 0, 2, 0, 1, 0.5, 3});
+  CHECK(data.test().inputs.values == floats{0, 0, 0, 4});
+  check_holds(data.notes.back(), {"'south'", "no training row"});
+  CHECK(inputs_of("cap,smell\nx,a\nb,a\nx,n\n", "label = 'smell'") == floats{0, 1, 1, 0, 0, 1});
+  check_holds(fault_in("doors,b\n2,1\n5more,1\n2,1\n"), {"'5more'", "categories"});
+  CHECK(inputs_of("doors,b\n2,1\n5more,1\n2,1\n", "categories = ['doors']") ==
+        floats{1, 0, 1, 0, 1, 1, 1, 0, 1});
+}
+
 }  // namespace
 }  // namespace ganglion::test::text_data_test

@@ -1,6 +1,10 @@
 #include <cstring>
 #include <sstream>
 
+#include <fmt/format.h>
+
+#include <ganglion/unit.hpp>
+
 #include "helpers/experiments.hpp"
 #include "helpers/program.hpp"
 
@@ -211,6 +215,88 @@ TEST_CASE("after Ctrl-C the files are whole and a resumed run leaves them alone"
   CHECK(read_file(scratch_path("count.csv")) == before);
   check_holds(read_file(scratch_path("count.after-" + std::to_string(steps) + ".csv")),
               {std::to_string(steps + 1) + "," + std::to_string(steps + 2)});
+}
+
+struct large_counter : unit_type {
+  using unit_type::unit_type;
+
+  output<float> y{this, "y"};
+  state<std::uint64_t> count{this, "count"};
+
+  void define() override {
+    process("count").run([this](unit u) {
+      count[u] += (std::uint64_t{1} << 60U) + 1;
+      if (++y[u] > 9) {
+        throw std::runtime_error("too far");
+      }
+    });
+  }
+};
+
+/// Runs two of those on two PEs, and gives the message that the run fails with.
+std::string count_under(const std::string& observers) {
+  registry types = builtin_types();
+  types.units.add<large_counter>("counter", "");
+  return message_of<run_error>([&] {
+    experiment(parse_toml("model.kind = 'network'\nmachine.pes = 2\nlayer = [{ name = 'c', unit = "
+                          "'counter', size = 2 }]\n"
+                          "observer = [" +
+                          observers + "]"),
+               types)
+        .run();
+  });
+}
+
+TEST_CASE("the recorder keeps every bit of a 64-bit number") {
+  count_under(
+      "{ kind = 'recorder', fields = ['c.count'], file = 'n.csv' }, { kind = 'recorder', fields = "
+      "['c.count'], file = 'n.npy' }");
+  check_holds(read_file(scratch_path("n.csv")),
+              {"\r\n1,1152921504606846977,1152921504606846977\r\n"});
+  const std::uint64_t ninth = 9 * ((std::uint64_t{1} << 60U) + 1);
+  check_holds(read_file(scratch_path("n.npy")),
+              {"\"c.count\", '<u8'", std::string(reinterpret_cast<const char*>(&ninth), 8)});
+}
+
+TEST_CASE("a run whose PE fails leaves statistics of an earlier step") {
+  check_holds(count_under("{ kind = 'pes', file = 'failed.csv' }"), {"too far"});
+  std::istringstream lines(read_file(scratch_path("failed.csv")));
+  lines.ignore(1000, '\n');
+  for (int pe = 0; pe < 2; ++pe) {
+    std::array<int, 4> cells{};  // The step, the node, its units and their updates.
+    for (int& cell : cells) {
+      (lines >> cell).ignore();
+    }
+    lines.ignore(1000, '\n');
+    CHECK(cells[0] > 0);
+    CHECK(cells == std::array{cells[0], pe, 1, cells[0]});
+  }
+}
+
+TEST_CASE("a recording of more fields than NumPy takes in a header becomes its archive") {
+  std::string text = "model.kind = 'network'\nrun.steps = 2\n";
+  std::string fields;
+  for (int layer = 0; layer < 400; ++layer) {
+    text += fmt::format("[[layer]]\nname = 'layer{0}'\nunit = 'input'\nsize = 2\ninitial = {0}\n",
+                        layer);
+    fields += fmt::format("'layer{}', ", layer);
+  }
+  for (int time = 0; time < 2; ++time) {
+    run(text, observing("kind = 'recorder', file = 'many.npy', fields = [" + fields + "]"));
+  }
+  const std::string file = read_file(scratch_path("many.npy"));
+  const std::vector<float> last(6, 399);
+  CHECK(file.starts_with("PK\3\4"));
+  check_holds(file, {"step.npy", "layer399.y.npy", "(3, 2,)",
+                     std::string(reinterpret_cast<const char*>(last.data()), 24)});
+}
+
+TEST_CASE("an observer that reads a field as another type is named with the field") {
+  struct misreader : observer {
+    void on_start(run_view& run) override { run.gather(layer_id{0}, "y").as<double>(); }
+  } reader;
+  check_holds(message_of([&] { run(counters, {}, {.observers = {&reader}}); }),
+              {"misreader", "'count.y'", "float", "double"});
 }
 
 }  // namespace

@@ -237,5 +237,22 @@ TEST_CASE("slot routing refuses what it cannot lay out") {
       {"machine.placement", "units 2 and 7 are both on PE 2"});
 }
 
+TEST_CASE("every pattern between two layers gives the same bits in slots as in packets") {
+  for (const std::string pattern :
+       {"'others'", "'others', weight = { normal = [0, 1] }", "'complete'", "'one-to-one'",
+        "'neighbourhood', centre = false", "'random', fan_in = 2"}) {
+    INFO(pattern);
+    const std::string net =
+        "model.kind = 'network'\nrun.steps = 2\n"
+        "layer = [{ name = 'a', unit = 'input', size = 3, initial = [1, 2, 4] }, { name = 'b', "
+        "unit = 'linear', size = 3 }]\n"
+        "connect = [{ from = 'a', to = 'b', pattern = " +
+        pattern + " }]";
+    CHECK(
+        run(net, {"machine={ topology = 'grid', rows = 4, cols = 4, routing = 'slots' }"}).digest ==
+        run(net).digest);
+  }
+}
+
 }  // namespace
 }  // namespace ganglion::test::slots_test

@@ -22,9 +22,9 @@ floats inputs_everywhere(const network& net) {
   std::optional<floats> first;
   for_each(all_rigs(), [&](const rig& each) {
     host running(net, each.hardware, builtin_types(), 1, each.options);
-    running.repeat(everyone(2), 1);
-    first = first.value_or(read(running, targets, "y"));
-    CHECK(same_bits(read(running, targets, "y"), *first));
+    running.repeat(everyone(1), 1);  // A target that took an infinite input would end the run.
+    first = first.value_or(read(running, targets, "in"));
+    CHECK(same_bits(read(running, targets, "in"), *first));
   });
   return *first;
 }

@@ -3,6 +3,9 @@
 #include <bit>
 #include <thread>
 
+#include <sys/fsuid.h>
+#include <unistd.h>
+
 #include <ganglion/site.hpp>
 
 #include "helpers/workers.hpp"
@@ -46,6 +49,7 @@ struct courier : unit_type {
   state<std::uint32_t> bits{this, "bits"};
 
   void define() override {
+    allow_non_finite();
     process("send").reads_only().run([this](unit u) { y[u] = std::bit_cast<float>(bits[u]); });
     process("take").run([this](unit u) { bits[u] = std::bit_cast<std::uint32_t>(in[u]); });
   }
@@ -191,6 +195,24 @@ TEST_CASE("workers are refused where they are listed wrongly") {
                 const worker open(builtin_types(), {.address = {"0.0.0.0", 0}});
               }),
               {"needs TLS"});
+}
+
+// A socket belongs to the file-system user of the thread that made it, which only root can change.
+TEST_CASE("without TLS a worker and a host take no peer of another user" *
+          doctest::skip(geteuid() != 0)) {
+  const registry types = test_types();
+  const auto failure_with = [&](const worker_threads& workers) {
+    return message_of<run_error>(
+        [&] { const host running(pair_of("adder"), spread_over(workers, 2), types, 1); });
+  };
+  const worker_threads own(1, types);
+  setfsuid(65534);
+  const std::string as_stranger = failure_with(own);
+  const worker_threads foreign(1, types);
+  setfsuid(0);
+  check_holds(as_stranger, {"refused the connection", "another user"});
+  check_holds(failure_with(foreign), {"belongs to another user"});
+  CHECK(failure_with(own) == "nothing was thrown");
 }
 
 }  // namespace
