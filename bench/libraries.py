@@ -28,7 +28,7 @@ def fann(bench):
     bench.array("images", images)
     bench.array("labels", labels)
     ours = bench.ganglion("""model = { kind = "backprop", epochs = 1, batch = 1, output = "sigmoid", rate = 0.01 }
-                             data = { train = "images.npy", train_labels = "labels.npy" }""")
+                             data = { train = "images.npy", train_labels = "labels.npy", scale = "none" }""")
     rows = bench.raw("rows", np.hstack([images, np.eye(10)[labels]]))
     return Contest(ours, [*bench.c_peer("with_fann.c", "-lfloatfann"), rows], is_threaded=False).race()
 

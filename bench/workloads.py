@@ -57,7 +57,7 @@ def backprop(bench, size=1):
     arrays = (bench.array("images", fashion_images()), bench.array("labels", fashion_labels()),
               bench.array("hidden", 128 * size))
     ours = bench.ganglion(f"""model = {{ kind = "backprop", hidden = [{128 * size}], epochs = 1, batch = 64 }}
-                              data = {{ train = "images.npy", train_labels = "labels.npy" }}""")
+                              data = {{ train = "images.npy", train_labels = "labels.npy", scale = "none" }}""")
     return Contest(ours, bench.numpy_peer("perceptron", *arrays))
 
 

@@ -9,9 +9,8 @@ namespace ganglion {
 std::vector<std::string> read_names(const records& cells, std::size_t record, std::size_t width);
 
 /// Replaces each name that stands twice with its column's cells in all the records from `first` up
-/// to `end`. Returns whether there was one.
-bool join_levels(std::vector<std::string>& names, const records& cells, std::size_t first,
-                 std::size_t end);
+/// to `end`. It also gives every column its aliases. Returns whether there was such a name.
+bool join_levels(outline& found, const records& cells, std::size_t first, std::size_t end);
 
 bool names_source(std::string_view name);
 bool names_target(std::string_view name);
