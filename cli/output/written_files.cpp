@@ -1,5 +1,6 @@
 #include "output/written_files.hpp"
 
+#include <fmt/format.h>
 #include <fnmatch.h>
 
 #include <fstream>
@@ -32,44 +33,50 @@ bool starts_with(const fs::path& file, std::string_view signature) {
 
 /// A file that version 0.1 wrote.
 struct old_output {
-  const char* model;  ///< This and the name are patterns. A sweep counts as a model.
-  const char* name;
+  const char* model;  ///< A pattern. A sweep counts as a model.
+  std::string name;
   std::string_view signature = "\x93NUMPY";
 };
 
-constexpr std::array old_outputs{
-    old_output{"*", "report.html", "<!DOCTYPE html>\n<html lang=\"en\">"},
-    old_output{"*", "placement.csv", "\"unit\",\"pe\"\r\n"},
-    old_output{"sweep", "sweep.csv", "\""},
-    old_output{"som", "codebook.npy"},
-    old_output{"backprop", "weights_[1-9].npy"},
-    old_output{"backprop", "weights_[1-9]*[0-9].npy"},
-    old_output{"*backprop", "outputs.npy"},
-    old_output{"recurrent-backprop", "weights.npy"},
-    old_output{"hopfield", "recalled.npy"},
-    old_output{"hopfield", "energy.npy"},
-    old_output{"bam", "recalled.npy"},
-    old_output{"boltzmann", "completed.npy"},
-    old_output{"boltzmann", "weights.npy"},
-    old_output{"colouring", "colours.npy"},
-    old_output{"colouring", "colours.csv", "\"vertex\",\"colour\"\r\n"},
-    old_output{"network", "outputs.npy"},
-    old_output{"network", "units.csv", "\"id\",\"layer\",\"name\",\"output\"\r\n"},
-    old_output{"nil", "weights.csv", "\"node\",\"function\","}};
+std::vector<old_output> old_outputs_in(const fs::path& folder) {
+  std::vector<old_output> kinds{
+      {"*", "report.html", "<!DOCTYPE html>\n<html lang=\"en\">"},
+      {"*", "placement.csv", "\"unit\",\"pe\"\r\n"},
+      {"sweep", "sweep.csv", "\""},
+      {"som", "codebook.npy"},
+      {"*backprop", "outputs.npy"},
+      {"recurrent-backprop", "weights.npy"},
+      {"hopfield", "recalled.npy"},
+      {"hopfield", "energy.npy"},
+      {"bam", "recalled.npy"},
+      {"boltzmann", "completed.npy"},
+      {"boltzmann", "weights.npy"},
+      {"colouring", "colours.npy"},
+      {"colouring", "colours.csv", "\"vertex\",\"colour\"\r\n"},
+      {"network", "outputs.npy"},
+      {"network", "units.csv", "\"id\",\"layer\",\"name\",\"output\"\r\n"},
+      {"nil", "weights.csv", "\"node\",\"function\","}};
+  // A net's layers are numbered without a gap.
+  for (std::size_t layer = 1; exists(folder / fmt::format("weights_{}.npy", layer)); ++layer) {
+    kinds.push_back({"backprop", fmt::format("weights_{}.npy", layer)});
+  }
+  return kinds;
+}
 
 written_files list_old_outputs(const fs::path& result, const std::string& model) {
   // A sweep wrote its report just after its result.
   const auto written_last =
       last_write_time(result) + std::chrono::seconds(model == "sweep" ? 1 : 0);
   written_files found{{result.filename(), hash_file(result)}};
+  const std::vector<old_output> old_outputs = old_outputs_in(result.parent_path());
   for (const fs::path& file : fs::directory_iterator(result.parent_path())) {
     // Where the experiment read a file, the result went to NAME.out.EXTENSION.
     const bool was_moved = file.stem().extension() == ".out";
     const fs::path name = was_moved ? file.stem().stem() += file.extension() : file.filename();
     const bool was_input = exists(fs::path(file).replace_extension(".out") += file.extension());
     const auto is_such = [&](const old_output& kind) {
-      return fnmatch(kind.model, model.c_str(), 0) == 0 &&
-             fnmatch(kind.name, name.c_str(), 0) == 0 && starts_with(file, kind.signature);
+      return fnmatch(kind.model, model.c_str(), 0) == 0 && name == kind.name &&
+             starts_with(file, kind.signature);
     };
     if (is_plain_file(file) && !was_input && last_write_time(file) <= written_last &&
         std::ranges::any_of(old_outputs, is_such)) {

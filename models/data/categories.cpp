@@ -19,6 +19,18 @@ namespace {
 /// More than this are likelier names or dates.
 constexpr std::size_t found_categories_max = 100;
 
+/// pandas writes 2 as 2.0 once its column has a gap.
+std::string category_of(std::string_view text) {
+  return composed(text.ends_with(".0") && looks_numeric(text) ? text.substr(0, text.size() - 2)
+                                                              : text);
+}
+
+/// Such as "$5" or "10%".
+bool is_amount(std::string text) {
+  std::erase_if(text, [](char mark) { return mark == '$' || mark == '%'; });
+  return looks_numeric(text);
+}
+
 /// `first_input` is the column's first in the first row.
 void encode(const table& file, std::size_t column, std::span<const std::string> categories,
             std::span<float> inputs, std::size_t first_input, std::vector<std::string>& notes) {
@@ -26,7 +38,7 @@ void encode(const table& file, std::size_t column, std::span<const std::string> 
   bool has_noted = false;
   for (std::size_t row = 0; row < file.shape().rows; ++row) {
     const auto own = inputs.subspan(row * width + first_input, categories.size());
-    const std::string text = composed(file.text(row, column));
+    const std::string text = category_of(file.text(row, column));
     if (const auto found = std::ranges::lower_bound(categories, text);
         found != categories.end() && *found == text) {
       own[found - categories.begin()] = 1;
@@ -49,11 +61,11 @@ std::vector<std::string> find_categories(const table& file, std::size_t column, 
   bool has_word = false;
   for (std::size_t row = 0; row < file.shape().rows; ++row) {
     const std::string text = file.text(row, column);
-    if (!is_declared && (looks_numeric(text) || found.size() > found_categories_max)) {
+    if (!is_declared && (is_amount(text) || found.size() > found_categories_max)) {
       return {};
     }
     if (!is_missing_word(text)) {
-      found.insert(composed(text));
+      found.insert(category_of(text));
       ++filled;
       has_word |= !is_missing(text) && !parse_truth(text);
     }
@@ -64,9 +76,10 @@ std::vector<std::string> find_categories(const table& file, std::size_t column, 
   }
   if (!is_declared) {
     notes.push_back(fmt::format(
-        "{}: {} holds {} categories, and gives an input for each; if it is no input, name it "
+        "{}: {} holds {}, and gives an input for each; if it is no input, name it "
         "as the label in [data], or add it to ignore",
-        file.shape().name, file.column_label(column), found.size()));
+        file.shape().name, file.column_label(column),
+        found.size() == 1 ? "one category" : fmt::format("{} categories", found.size())));
   }
   std::vector<std::string> categories(found.begin(), found.end());
   if (const auto twins = find_lookalikes(categories)) {

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include <ganglion/wording.hpp>
 
@@ -48,9 +49,22 @@ end_range survey_ends(line_reader lines, const file_dialect& dialect) {
   return found;
 }
 
+bool lists_both_ways(line_reader lines, const file_dialect& dialect) {
+  std::multiset<std::pair<std::string_view, std::string_view>> forward;
+  decltype(forward) backward;
+  while (skip_to_row(lines, dialect)) {
+    if (const auto words = words_of(lines.line(), any_separator); words.size() >= 2) {
+      forward.emplace(words[0], words[1]);
+      backward.emplace(words[1], words[0]);
+    }
+  }
+  return forward == backward;
+}
+
 }  // namespace
 
-std::optional<counts_line> find_counts(const opened_source& file, const file_dialect& dialect) {
+std::optional<counts_line> find_counts(const opened_source& file, const file_dialect& dialect,
+                                       std::optional<std::size_t> source_count) {
   line_reader lines(file.text);
   std::vector<std::size_t> counts;
   for (const auto word :
@@ -73,9 +87,14 @@ std::optional<counts_line> find_counts(const opened_source& file, const file_dia
     counts.clear();
     return refuse("expected the numbers of vertices and edges");
   }
-  // An undirected graph may list each edge both ways.
+  const bool could_be_edge = counts.size() == next_width && source_count > counts[0] &&
+                             source_count > counts[std::min<std::size_t>(1, counts.size() - 1)];
+  if (could_be_edge && !is_said) {
+    return std::nullopt;
+  }
   const bool counts_rows =
-      counts.back() == rows || (2 * counts.back() == rows && counts.size() > 1);
+      counts.back() == rows ||
+      (2 * counts.back() == rows && counts.size() > 1 && lists_both_ways(lines, dialect));
   if (counts.size() > 1 && !counts_rows) {
     return refuse(
         fmt::format("this line promises {}, but {} follow; the file may have been cut short",

@@ -174,10 +174,12 @@ struct data_source::options {
     }
   }
 
-  std::unique_ptr<table> open(const setting& rows) const {
+  std::unique_ptr<table> open(const setting& rows, const table::layout& trained = {}) const {
+    file_dialect like_training = dialect;
+    like_training.known_names = trained.column_names;
     return rows.is_table() && rows.find("random") != nullptr
                ? draw_random_rows(rows, randomness(seed, rows.name()))
-               : read_table(find_source(rows, dialect));
+               : read_table(find_source(rows, like_training));
   }
 
   void choose_label_kind(dataset& data) const {
@@ -225,7 +227,7 @@ struct data_source::options {
 
   portion read_test(const table::layout& first, const column_roles& roles, const portion& trained,
                     dataset& data) const {
-    const auto file = open(*test);
+    const auto file = open(*test, first);
     portion read = read_like(*file, first, roles, true, data);
     const std::size_t targets = std::max<std::size_t>(trained.labels.number_cols, 1);
     if (read.labels.texts.empty() && !trained.labels.texts.empty()) {
@@ -298,7 +300,7 @@ void data_source::load_new_rows(dataset& data) const {
                             .column_names = recipe.column_names,
                             .target_cols = recipe.file_targets};
   const column_roles roles{recipe.input_columns, recipe.label_columns, recipe.categories};
-  portion read = given.read_like(*given.open(*given.test), first, roles, false, data);
+  portion read = given.read_like(*given.open(*given.test, first), first, roles, false, data);
   data.train.inputs = {0, read.inputs.cols};
   data.separate_test = examples{std::move(read.inputs)};
   data.test_positions = std::move(read.positions);

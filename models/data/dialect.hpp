@@ -35,6 +35,8 @@ struct file_dialect {
   bool finds_row_numbers = true;
   /// If false, what is doubtful in a file is taken as version 0.1 took it.
   bool is_strict = true;
+  /// The columns of the training file. A line of these alone is a header.
+  std::vector<std::string> known_names;
   /// For remedies: where the user can set these keys, such as "in [data]".
   std::string keys_place;
 

@@ -107,6 +107,9 @@ private:
     }
     const std::size_t top = find_top_row();
     const bool names_ends = order_columns(cells_of(top));
+    if (names_ends && dialect_->is_strict && file_->shape().rows == top + 1) {
+      file_->refuse("it has a header, but no edges below that");
+    }
     if (!could_be_header(top, names_ends)) {
       return;
     }
@@ -174,7 +177,11 @@ private:
     const auto named = std::ranges::find(header_, "weight", name_key);
     if (named != header_.end() &&
         (dialect_->is_strict || std::ranges::any_of(header_, names_source))) {
-      return named - header_.begin();
+      const std::size_t column = named - header_.begin();
+      if (dialect_->is_strict && (column == columns_[0] || column == columns_[1])) {
+        file_->refuse("each row needs a source and a target, before its weight");
+      }
+      return column;
     }
     std::vector<std::size_t> rest(columns_.begin() + 2, columns_.end());
     if (dialect_->is_strict) {
@@ -238,7 +245,7 @@ edge_file edges_of(const sparse_matrix& matrix, const edge_keys& keys) {
 }
 
 /// Its `rows` are set, and whatever the format declares.
-edge_file parse_edge_rows(const opened_source& file, file_dialect dialect) {
+edge_file parse_edge_rows(const opened_source& file, file_dialect dialect, const edge_keys& keys) {
   const auto may_be = [&](file_format format) {
     return dialect.format == format || dialect.format == file_format::automatic;
   };
@@ -247,7 +254,7 @@ edge_file parse_edge_rows(const opened_source& file, file_dialect dialect) {
   }
   edge_file result{file.name};
   if (const auto counts = may_be(file_format::counted) && !dialect.header
-                              ? find_counts(file, dialect)
+                              ? find_counts(file, dialect, keys.source_count)
                               : std::nullopt) {
     dialect.skip = counts->line;
     result.sources.declared_count = counts->sources;
@@ -312,7 +319,7 @@ edge_file parse_edges(opened_source file, const file_dialect& dialect, const edg
              (dialect.format == file_format::automatic && looks_like_matrix_market(file.text))) {
     result = edges_of(read_matrix_market(file.name, file.text), keys);
   } else {
-    result = parse_edge_rows(file, dialect);
+    result = parse_edge_rows(file, dialect, keys);
   }
   if (result.rows) {
     edge_table_reader(result, dialect, keys).read();

@@ -22,6 +22,7 @@ struct counts_line {
   std::size_t targets = 0;
   std::size_t first_number = 0;
 };
-std::optional<counts_line> find_counts(const opened_source& file, const file_dialect& dialect);
+std::optional<counts_line> find_counts(const opened_source& file, const file_dialect& dialect,
+                                       std::optional<std::size_t> source_count);
 
 }  // namespace ganglion

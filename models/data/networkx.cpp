@@ -68,13 +68,16 @@ std::unique_ptr<table> try_read_networkx(const opened_source& file, const file_d
       continue;
     }
     std::vector<std::string_view> cells = ends_of(line);
-    if (cells.empty() && rows.empty() && dialect.format != file_format::networkx) {
+    const bool has_dict = line.ends_with('}') && line.find(" {") != std::string_view::npos;
+    if (cells.empty() && rows.empty() && dialect.format != file_format::networkx &&
+        !(has_dict && dialect.is_strict)) {
       return nullptr;
     }
     if (cells.empty()) {
       throw input_error(
-          fmt::format("{}:{}: expected two ends and a dict, as in a b {{'weight': 2}}", file.name,
-                      lines.number()));
+          fmt::format("{}:{}: expected two ends and a dict, as in a b {{'weight': 2}}; if names "
+                      "hold blanks, write the file with delimiter=\";\"",
+                      file.name, lines.number()));
     }
     std::string_view attributes = cells.back();
     for (cells.pop_back(); !trim(attributes).empty();) {

@@ -30,6 +30,7 @@ public:
     if (header_) {
       result_.names = read_names(cells, *header_, result_.width);
       add_upper_levels(first);
+      prefer_comment_to_units();
     } else if (!take_names_from_comment(first) && !dialect.header) {
       refuse_doubtful_start(first);
     }
@@ -113,6 +114,11 @@ private:
   /// Whether a word of the record comes again in a row below, as a class or an edge's end does. It
   /// is then a faulty row, and no header or line of units.
   bool shares_words_with_rows(std::size_t record) const {
+    const auto names_weights = [](std::string_view cell) { return name_key(cell) == "weight"; };
+    if (dialect_->use == table_use::edges ? count_in_numeric(record, names_weights) > 0
+                                          : count_in_numeric(record, is_word) > 1) {
+      return false;
+    }
     std::set<std::string_view> words;
     std::vector<std::size_t> columns;
     for (std::size_t column = 0; column < result_.width; ++column) {
@@ -163,6 +169,36 @@ private:
     }
   }
 
+  bool holds_known_names(std::size_t record) const {
+    const std::vector<std::string> names = read_names(*cells_, record, result_.width);
+    return fits(record) && count_distinct(record) + 1 >= result_.width &&
+           std::ranges::any_of(names, is_word) &&
+           std::ranges::all_of(names, [&](const std::string& name) {
+             return std::ranges::count(dialect_->known_names, name) > 0;
+           });
+  }
+
+  /// A row of pandas has an index, so a line without one is still a part of the header.
+  bool is_lower_level(std::size_t record) const {
+    return dialect_->is_strict && record + 1 < cells_->count() && fits(record) &&
+           cells_->cell(record - 1, 0).empty() && cells_->cell(record, 0).empty() &&
+           count_distinct(record - 1) + 1 < result_.width && !cells_->cell(record + 1, 0).empty();
+  }
+
+  /// Whether a line that is too long starts with two ends that other edges have too.
+  bool starts_with_known_ends(std::size_t record) const {
+    const auto is_known = [&](std::string_view end) {
+      for (std::size_t row = record + 1; row < cells_->count(); ++row) {
+        if (cells_->cell(row, 0) == end || cells_->cell(row, 1) == end) {
+          return true;
+        }
+      }
+      return false;
+    };
+    return dialect_->use == table_use::edges && dialect_->is_strict &&
+           is_known(cells_->cell(record, 0)) && is_known(cells_->cell(record, 1));
+  }
+
   /// pandas gives its index no name, and that may be the only column of numbers.
   bool names_all_but_row_numbers(std::size_t record) const {
     return numeric_columns_ == std::vector<std::size_t>{0} && fits(record) &&
@@ -186,8 +222,11 @@ private:
       if (numeric_columns_.empty() && dialect_->use == table_use::rows && heads_categories(clean)) {
         header_ = clean;
       }
+      for (std::size_t record = 0; !header_ && record <= clean; ++record) {
+        header_ = holds_known_names(record) ? std::optional(record) : std::nullopt;
+      }
     }
-    if (dialect_->header == true && !header_) {
+    if (dialect_->header == true && !header_ && names_above(clean).empty()) {
       for (header_ = 0; !fits(*header_) || count_distinct(*header_) * 2 < result_.width;) {
         if (++*header_ == cells_->count()) {
           refuse(0, "no line has a name for each column; remove header = true");
@@ -195,6 +234,9 @@ private:
       }
     }
     std::size_t first = header_ ? *header_ + 1 : 0;
+    while (header_ && is_lower_level(first)) {
+      ++first;
+    }
     for (; first < clean; ++first) {
       const bool is_units = header_ && is_line_of_units(first);
       const bool is_title = !header_ && (is_comment(first) || !could_be_row(first));
@@ -206,8 +248,7 @@ private:
         break;
       }
       if (is_units) {
-        result_.notes.push_back(fmt::format("{}:{}: skipped this line of words below the header",
-                                            *file_, cells_->line(first)));
+        note_units(first);
       }
     }
     return first;
@@ -231,7 +272,7 @@ private:
   bool could_be_row(std::size_t record) const {
     const bool starts_with_words = is_word(cells_->cell(record, 0));
     if (!fits(record)) {
-      return !starts_with_words;
+      return !starts_with_words || starts_with_known_ends(record);
     }
     return !starts_with_words || (cells_->filled_width(record) > 1 && dialect_->header != false) ||
            count_in_numeric(record, looks_numeric) > 0;
@@ -276,23 +317,49 @@ private:
     }
   }
 
-  /// `numpy.savetxt` writes its header as a comment.
-  bool take_names_from_comment(std::size_t first_row) {
+  /// `numpy.savetxt` writes its header as a comment, and with whatever separator it is given.
+  std::vector<std::string> names_above(std::size_t record) const {
     const auto& all = cells_->comments();
     const auto below =
-        std::ranges::lower_bound(all, cells_->line(first_row), {}, &records::comment::line);
+        std::ranges::lower_bound(all, cells_->line(record), {}, &records::comment::line);
     if (below == all.begin() || dialect_->header == false) {
-      return false;
+      return {};
     }
     std::vector<std::string> names = cells_->cells_of(below[-1]);
+    if (names.size() == 1 && dialect_->header == true) {
+      const std::string whole = names.front();
+      const auto words = words_of(whole);
+      names.assign(words.begin(), words.end());
+    }
+    return names.size() == result_.width ? names : std::vector<std::string>();
+  }
+
+  bool take_names_from_comment(std::size_t first_row) {
+    std::vector<std::string> names = names_above(first_row);
     // Above names of units, any remark could pass for a header.
-    const bool is_doubtful = dialect_->use == table_use::edges && numeric_columns_.empty() &&
-                             std::ranges::none_of(names, names_an_end);
-    if (names.size() != result_.width || is_doubtful || std::ranges::any_of(names, looks_numeric)) {
+    const bool is_doubtful = std::ranges::any_of(names, looks_numeric) ||
+                             (dialect_->use == table_use::edges && numeric_columns_.empty() &&
+                              std::ranges::none_of(names, names_an_end));
+    if (names.empty() || (is_doubtful && dialect_->header != true)) {
       return false;
     }
     result_.names = std::move(names);
     return true;
+  }
+
+  /// Names differ from each other, where units such as "cm" recur.
+  void prefer_comment_to_units() {
+    std::vector<std::string> names = names_above(*header_);
+    if (std::set(names.begin(), names.end()).size() >
+        std::set(result_.names.begin(), result_.names.end()).size()) {
+      result_.names = std::move(names);
+      note_units(*header_);
+    }
+  }
+
+  void note_units(std::size_t record) {
+    result_.notes.push_back(fmt::format("{}:{}: skipped this line of words below the header",
+                                        *file_, cells_->line(record)));
   }
 
   void note_comments() {

@@ -119,6 +119,9 @@ void connect_table::read_edges(built_net& whole) {
     }
   }
   edge_keys_.reads_weights = weight_ == nullptr;
+  if (sources->size != units_max) {
+    edge_keys_.source_count = sources->size;
+  }
   read_ = std::make_unique<edge_file>(parse_edges(open_source(source), source.dialect, edge_keys_));
   survey_edges(*read_, *sources, *targets);
 }

@@ -61,6 +61,9 @@ struct sums_of_pairs {
   integer_vector sum;
   integer_vector spill;  ///< Some targets keep half of the terms apart.
 
+  // NOLINTNEXTLINE(modernize-use-equals-default): GCC builds an implicit one for the wrong target
+  HWY_INLINE sums_of_pairs() {}
+
   HWY_INLINE void start(std::int32_t value) {
     sum = hn::Set(panel_integers, value);
     spill = hn::Zero(panel_integers);

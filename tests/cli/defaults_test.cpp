@@ -167,11 +167,13 @@ TEST_CASE("a folder of version 0.1 is known by its result") {
   shell(
       "ganglion run $examples/fruit-classifier.toml --set model.epochs=1 --out older; cd older; rm "
       ".ganglion-files.json scaling.csv; "
-      "cp outputs.npy mine.npy; touch -d '1 hour ago' *; echo '{\"model\": \"backprop\", "
+      "cp outputs.npy mine.npy; cp outputs.npy weights_1_seed1.npy; cp outputs.npy weights_7.npy; "
+      "touch -d '1 hour ago' *; echo '{\"model\": \"backprop\", "
       "\"digest\": \"0\"}' >result.json; "
       "touch -d '1 hour' weights_2.npy; cd ..; ganglion run $examples/xor.toml --out older");
   CHECK(shell("LC_ALL=C ls older | xargs").out ==
-        "mine.npy outputs.npy report.html result.json weights_2.npy\n");
+        "mine.npy outputs.npy report.html result.json weights_1_seed1.npy weights_2.npy "
+        "weights_7.npy\n");
 }
 
 TEST_CASE("even short output that is lost gives status 1") {

@@ -155,5 +155,25 @@ TEST_CASE("a DIMACS file may have lines of no use and may count both ways") {
   check_holds(notes_on(colouring_of("p edge 3 3\n" + edges, ", strict = false")), {"2 of 3"});
 }
 
+TEST_CASE("no edge is dropped or invented at the top of a file") {
+  const auto fault = [](const std::string& text) {
+    return message_of([&] { sums(net_of(text)); });
+  };
+  check_holds(fault("a b c\nb c\nc a\n"), {"wires:1", "3 values"});
+  check_holds(fault("a b # first\nb c\nc a\n"), {"wires:1"});
+  check_holds(fault("source,target,weight\n"), {"no edges"});
+  check_holds(fault("target,weight\npond,0.5\nbarn,1.25\n"), {"a source and a target"});
+  check_holds(fault("New York Boston {'weight': 2}\nBoston Bath {}\n"), {"wires:1", "blanks"});
+  CHECK(sums(net_of("a,b,weight\na,c,1\nc,b,2\n")) == floats{0, 1, 2});
+  CHECK(sums(net_of("4 1\n4 2\n4 3\n")) == floats{0, 1, 1, 1, 0});
+  CHECK(sums(net_of("3 2\n2 1\n1 0\n"), {"layer.n.size=4"}) == floats{1, 1, 1, 0});
+}
+
+TEST_CASE("a square below names alone is not taken for edges") {
+  const std::string text = "a,b,c\n0,1,2\n1,0,1\n2,1,0\n";
+  check_holds(message_of([&] { sums(net_of(text)); }), {"format = \"adjacency\""});
+  CHECK(sums(net_of(text, "", "{ path = 'wires', format = 'adjacency' }")) == floats{3, 2, 3});
+}
+
 }  // namespace
 }  // namespace ganglion::test::edge_files_test

@@ -215,5 +215,25 @@ TEST_CASE("truths are 1 and 0 and each category is an input that is not scaled")
         floats{1, 0, 1, 0, 1, 1, 1, 0, 1});
 }
 
+TEST_CASE("a header costs no row and gives none") {
+  CHECK(inputs_of("# of rooms,2020\n1,2\n2,3\n", "header = true") == floats{1, 2, 2, 3});
+  CHECK(inputs_of("# a b\n1,2\n2,3\n", "header = true\nlabel = 'b'") == floats{1, 2});
+  CHECK(inputs_of("# a,b,y\ncm,cm,-\n5,2,0\n2,3,1\n", "label = 'y'") == floats{5, 2, 2, 3});
+  CHECK(inputs_of(",sales,sales\n,2020,2021\n0,1.5,2.5\n1,2.5,3.5\n") ==
+        floats{1.5, 2.5, 2.5, 3.5});
+  CHECK(inputs_of("a,b,y\n5,2,y\n2,3,n\n", "label = 'y'") == floats{5, 2, 2, 3});
+}
+
+TEST_CASE("test rows are read by the names and categories of the training rows") {
+  write_file("more", "t,c,y\nsmall,1.0,p\n");
+  const std::string keys = "label = 'y'\ntest = 'more'\ncategories = ['c']";
+  const std::string training = "c,t,y\n1,big,p\n2,small,q\n1,small,p\n2,big,q\n";
+  CHECK(load(training, keys).test().inputs.values == floats{1, 0, 0, 1});
+  write_file("more", "t,c,y\nsmall,red,p\n");
+  CHECK(load("c,t,y\nred,big,p\nblue,small,q\nred,small,p\n", "label = 'y'\ntest = 'more'")
+            .test()
+            .inputs.values == floats{0, 1, 0, 1});
+}
+
 }  // namespace
 }  // namespace ganglion::test::text_data_test
