@@ -4,7 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 
-#include <ganglion/collectives.hpp>
+#include <ganglion/detail/collectives.hpp>
 #include <ganglion/error.hpp>
 #include <ganglion/models.hpp>
 #include <ganglion/plugin.hpp>

@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/ganglion)
 install(TARGETS ganglion_installed
-  ganglion_support ganglion_topology ganglion_runtime ganglion_models
+  ganglion_support ganglion_io ganglion_topology ganglion_runtime ganglion_models
   EXPORT ganglion FILE_SET HEADERS INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 # The public headers need no other library, so the targets are the whole package.
 install(EXPORT ganglion NAMESPACE ganglion:: FILE ganglionConfig.cmake

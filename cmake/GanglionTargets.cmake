@@ -26,14 +26,15 @@ endfunction()
 # One folder's library, ganglion::NAME. Only its include/ is visible from outside. It is shared, so
 # that a program and its plug-ins have one copy between them.
 function(ganglion_library name)
-  add_library(ganglion_${name} SHARED ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(ganglion_${name} SHARED ${sources})
   add_library(ganglion::${name} ALIAS ganglion_${name})
   set_target_properties(ganglion_${name} PROPERTIES
     EXPORT_NAME ${name} VERSION ${PROJECT_VERSION} VISIBILITY_INLINES_HIDDEN ON
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
   ganglion_link_as_installed(ganglion_${name} "$ORIGIN")
   target_sources(ganglion_${name} PUBLIC FILE_SET HEADERS BASE_DIRS include)
-  file(GLOB headers CONFIGURE_DEPENDS include/ganglion/*.hpp)
+  file(GLOB_RECURSE headers CONFIGURE_DEPENDS include/ganglion/*.hpp)
   target_sources(ganglion_${name} PUBLIC FILE_SET HEADERS FILES ${headers})
   target_include_directories(ganglion_${name} PRIVATE .)
   # Calls within a library are then as direct as in a program.

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <ganglion/detail/wording.hpp>
 #include <ganglion/error.hpp>
 #include <ganglion/version.hpp>
-#include <ganglion/wording.hpp>
 
 #include "builtin_types.hpp"
 

@@ -1,4 +1,4 @@
-#include <ganglion/cgroup.hpp>
+#include <ganglion/detail/cgroup.hpp>
 
 #include <algorithm>
 #include <fstream>

@@ -1,4 +1,4 @@
-#include <ganglion/memory.hpp>
+#include <ganglion/detail/memory.hpp>
 
 #include <fmt/format.h>
 #include <sys/mman.h>
@@ -8,9 +8,9 @@
 #include <algorithm>
 #include <new>
 
-#include <ganglion/cgroup.hpp>
+#include <ganglion/detail/cgroup.hpp>
+#include <ganglion/detail/wording.hpp>
 #include <ganglion/error.hpp>
-#include <ganglion/wording.hpp>
 
 namespace ganglion {
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include <ganglion/wording.hpp>
+#include <ganglion/detail/wording.hpp>
 
 namespace ganglion {
 

@@ -1,4 +1,4 @@
-#include <ganglion/peer_user.hpp>
+#include <ganglion/detail/peer_user.hpp>
 
 #include <fmt/format.h>
 #include <netinet/in.h>

@@ -8,8 +8,8 @@
 #include <cmath>
 #include <fstream>
 
+#include <ganglion/detail/wording.hpp>
 #include <ganglion/error.hpp>
-#include <ganglion/wording.hpp>
 
 namespace ganglion {
 

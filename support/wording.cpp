@@ -1,4 +1,4 @@
-#include <ganglion/wording.hpp>
+#include <ganglion/detail/wording.hpp>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -1,4 +1,4 @@
-#include <ganglion/cost_model.hpp>
+#include <ganglion/detail/cost_model.hpp>
 
 namespace ganglion {
 
@@ -13,8 +13,10 @@ time_split bill::mean_split() const {
   return {total.computing / count, total.sending / count, total.waiting / count};
 }
 
-const link_use* bill::busiest_link() const {
-  const auto load = [](const link_use& used) { return std::pair(used.busy_seconds, used.bytes); };
+const link_traffic* bill::busiest_link() const {
+  const auto load = [](const link_traffic& used) {
+    return std::pair(used.busy_seconds, used.bytes);
+  };
   return links.empty() ? nullptr : &*std::ranges::max_element(links, {}, load);
 }
 

@@ -1,10 +1,10 @@
-#include <ganglion/collectives.hpp>
+#include <ganglion/detail/collectives.hpp>
 
 #include <fmt/format.h>
 
+#include <ganglion/detail/memory.hpp>
+#include <ganglion/detail/wording.hpp>
 #include <ganglion/error.hpp>
-#include <ganglion/memory.hpp>
-#include <ganglion/wording.hpp>
 
 namespace ganglion {
 

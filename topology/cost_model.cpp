@@ -1,4 +1,4 @@
-#include <ganglion/cost_model.hpp>
+#include <ganglion/detail/cost_model.hpp>
 
 #include <boost/container/small_vector.hpp>
 

@@ -6,8 +6,8 @@
 #include <optional>
 #include <set>
 
+#include <ganglion/detail/wording.hpp>
 #include <ganglion/error.hpp>
-#include <ganglion/wording.hpp>
 
 #include "searched_routes.hpp"
 

@@ -1,4 +1,4 @@
-#include <ganglion/min_cut.hpp>
+#include <ganglion/detail/min_cut.hpp>
 
 #include <metis.h>
 
@@ -9,9 +9,9 @@
 #include <numeric>
 #include <utility>
 
+#include <ganglion/detail/routes.hpp>
 #include <ganglion/error.hpp>
 #include <ganglion/random.hpp>
-#include <ganglion/routes.hpp>
 
 #include "seating.hpp"
 #include "weighted_graph.hpp"

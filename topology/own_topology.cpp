@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <optional>
 
+#include <ganglion/detail/wording.hpp>
 #include <ganglion/error.hpp>
-#include <ganglion/wording.hpp>
 
 #include "searched_routes.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include <ganglion/slot_table.hpp>
+#include <ganglion/detail/slot_table.hpp>
 
 #include "link_table.hpp"
 

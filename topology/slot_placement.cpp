@@ -1,4 +1,4 @@
-#include <ganglion/slot_placement.hpp>
+#include <ganglion/detail/slot_placement.hpp>
 
 #include <algorithm>
 

@@ -1,12 +1,12 @@
-#include <ganglion/slot_table.hpp>
+#include <ganglion/detail/slot_table.hpp>
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include <ganglion/detail/wording.hpp>
 #include <ganglion/error.hpp>
 #include <ganglion/random.hpp>
-#include <ganglion/wording.hpp>
 
 #include "path_finder.hpp"
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include <ganglion/detail/slot_placement.hpp>
+#include <ganglion/detail/slot_table.hpp>
 #include <ganglion/random.hpp>
-#include <ganglion/slot_placement.hpp>
-#include <ganglion/slot_table.hpp>
 
 #include "seating.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ganglion/min_cut.hpp>
+#include <ganglion/detail/min_cut.hpp>
 
 namespace ganglion {
 

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <numbers>
 
+#include <ganglion/detail/wording.hpp>
 #include <ganglion/error.hpp>
-#include <ganglion/wording.hpp>
 
 #include "link_table.hpp"
 #include "size_limit.hpp"

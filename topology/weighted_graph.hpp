@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include <ganglion/min_cut.hpp>
+#include <ganglion/detail/min_cut.hpp>
 
 namespace ganglion {
 

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
+#include <ganglion/detail/wording.hpp>
 #include <ganglion/nil.hpp>
-#include <ganglion/wording.hpp>
 
 #include "commands/commands.hpp"
 #include "output/json.hpp"

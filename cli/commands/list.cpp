@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
+#include <ganglion/detail/unit_instance.hpp>
+#include <ganglion/detail/wording.hpp>
 #include <ganglion/error.hpp>
 #include <ganglion/experiment.hpp>
 #include <ganglion/site.hpp>
-#include <ganglion/unit_instance.hpp>
-#include <ganglion/wording.hpp>
 
 #include "commands/commands.hpp"
 #include "output/terminal.hpp"

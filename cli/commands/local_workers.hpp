@@ -4,7 +4,7 @@
 
 #include <list>
 
-#include <ganglion/descriptor.hpp>
+#include <ganglion/detail/descriptor.hpp>
 #include <ganglion/registry.hpp>
 
 namespace ganglion::cli {

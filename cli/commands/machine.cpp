@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <ganglion/collectives.hpp>
+#include <ganglion/detail/collectives.hpp>
+#include <ganglion/detail/routes.hpp>
+#include <ganglion/detail/wording.hpp>
 #include <ganglion/error.hpp>
 #include <ganglion/experiment.hpp>
-#include <ganglion/routes.hpp>
-#include <ganglion/wording.hpp>
 
 #include "commands/commands.hpp"
 #include "output/json.hpp"
@@ -94,7 +94,7 @@ traffic simulate(const machine& hardware, workload load) {
   model.add(std::move(load));
   traffic sent{.cost = model.total()};
   sent.packets = sent.cost->packets;
-  for (const link_use& used : sent.cost->links) {
+  for (const link_traffic& used : sent.cost->links) {
     sent.hops += used.packets;
     sent.bytes += used.bytes;
   }

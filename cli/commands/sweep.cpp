@@ -3,8 +3,8 @@
 
 #include <set>
 
+#include <ganglion/detail/wording.hpp>
 #include <ganglion/error.hpp>
-#include <ganglion/wording.hpp>
 
 #include "commands/commands.hpp"
 #include "commands/stop_signals.hpp"

@@ -3,7 +3,7 @@
 
 #include <csignal>
 
-#include <ganglion/wording.hpp>
+#include <ganglion/detail/wording.hpp>
 
 #include "commands/commands.hpp"
 #include "monitor/client.hpp"

@@ -4,9 +4,9 @@
 #include <toml++/toml.h>
 #include <boost/algorithm/string/predicate.hpp>
 
+#include <ganglion/detail/wording.hpp>
 #include <ganglion/error.hpp>
 #include <ganglion/plugin.hpp>
-#include <ganglion/wording.hpp>
 
 #include "input/overrides.hpp"
 

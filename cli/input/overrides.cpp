@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <ganglion/detail/wording.hpp>
 #include <ganglion/topology.hpp>
-#include <ganglion/wording.hpp>
 
 namespace ganglion::cli {
 

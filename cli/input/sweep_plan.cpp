@@ -5,7 +5,7 @@
 #include <charconv>
 #include <set>
 
-#include <ganglion/wording.hpp>
+#include <ganglion/detail/wording.hpp>
 
 #include "input/overrides.hpp"
 

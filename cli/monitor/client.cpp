@@ -8,8 +8,8 @@
 #include <boost/beast/core/tcp_stream.hpp>
 #include <boost/beast/http.hpp>
 
+#include <ganglion/detail/wording.hpp>
 #include <ganglion/error.hpp>
-#include <ganglion/wording.hpp>
 
 namespace ganglion::cli {
 

@@ -1,6 +1,6 @@
 #include "monitor/frames.hpp"
 
-#include <ganglion/routes.hpp>
+#include <ganglion/detail/routes.hpp>
 
 #include "output/layer_shape.hpp"
 #include "report/markup.hpp"

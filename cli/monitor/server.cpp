@@ -14,8 +14,8 @@
 #include <sstream>
 #include <thread>
 
+#include <ganglion/detail/peer_user.hpp>
 #include <ganglion/error.hpp>
-#include <ganglion/peer_user.hpp>
 
 #include "monitor/requests.hpp"
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include <ganglion/file_formats.hpp>
-#include <ganglion/overloaded.hpp>
+#include <ganglion/detail/overloaded.hpp>
+#include <ganglion/io/file_formats.hpp>
 
 namespace ganglion::cli {
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <ganglion/file_formats.hpp>
+#include <ganglion/io/file_formats.hpp>
 
 namespace ganglion::cli {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ganglion/findings.hpp>
-#include <ganglion/output_file.hpp>
+#include <ganglion/io/output_file.hpp>
 
 namespace ganglion::cli {
 

@@ -2,7 +2,7 @@
 
 #include <list>
 
-#include <ganglion/output_file.hpp>
+#include <ganglion/io/output_file.hpp>
 #include <ganglion/setting.hpp>
 
 #include "output/written_files.hpp"

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include <ganglion/wording.hpp>
+#include <ganglion/detail/wording.hpp>
 
 #include "output/terminal.hpp"
 

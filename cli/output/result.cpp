@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <ganglion/overloaded.hpp>
+#include <ganglion/detail/overloaded.hpp>
+#include <ganglion/detail/wording.hpp>
 #include <ganglion/version.hpp>
-#include <ganglion/wording.hpp>
 
 #include "output/settings.hpp"
 #include "output/slots.hpp"

@@ -4,8 +4,8 @@
 
 #include <cmath>
 
+#include <ganglion/detail/wording.hpp>
 #include <ganglion/version.hpp>
-#include <ganglion/wording.hpp>
 
 #include "output/settings.hpp"
 

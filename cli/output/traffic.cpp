@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <ganglion/wording.hpp>
+#include <ganglion/detail/wording.hpp>
 
 namespace ganglion::cli {
 
@@ -20,7 +20,7 @@ json pe_json(const pe_use& used) {
   return result;
 }
 
-json link_json(const link_use& used, const bill& cost) {
+json link_json(const link_traffic& used, const bill& cost) {
   return {{"from", used.from},
           {"to", used.to},
           {"packets", used.packets},
@@ -35,7 +35,7 @@ std::string describe_split(const time_split& seconds) {
 
 }  // namespace
 
-double use_of(const link_use& link, const bill& cost) {
+double use_of(const link_traffic& link, const bill& cost) {
   return cost.seconds > 0 ? std::min(1.0, link.busy_seconds / cost.seconds) : 0;
 }
 
@@ -53,14 +53,14 @@ json traffic_json(const traffic& sent) {
     result["slots"] = cost.slots;
   }
   result["busiest_pe"] = pe_json(cost.busiest_pe());
-  if (const link_use* busiest = cost.busiest_link()) {
+  if (const link_traffic* busiest = cost.busiest_link()) {
     result["busiest_link"] = link_json(*busiest, cost);
   }
   for (const pe_use& used : cost.pes) {
     result["pes"].push_back(pe_json(used));
   }
   result["links"] = json::array();
-  for (const link_use& used : cost.links) {
+  for (const link_traffic& used : cost.links) {
     result["links"].push_back(link_json(used, cost));
   }
   return result;
@@ -81,7 +81,7 @@ std::vector<fact> describe(const traffic& sent, const topology& nodes) {
   facts.push_back({"mean PE", describe_split(cost.mean_split())});
   const pe_use& pe = cost.busiest_pe();
   facts.push_back({"busiest PE", nodes.label(pe.pe) + ": " + describe_split(pe.seconds)});
-  if (const link_use* link = cost.busiest_link()) {
+  if (const link_traffic* link = cost.busiest_link()) {
     facts.push_back({"busiest link",
                      fmt::format("{} to {}: {}, busy {:.3g}% of the time", nodes.label(link->from),
                                  nodes.label(link->to), byte_size(static_cast<double>(link->bytes)),

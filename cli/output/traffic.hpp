@@ -13,6 +13,6 @@ json traffic_json(const traffic& sent);
 std::vector<fact> describe(const traffic& sent, const topology& nodes);
 
 /// The share of the simulated time in which a link was busy.
-double use_of(const link_use& link, const bill& cost);
+double use_of(const link_traffic& link, const bill& cost);
 
 }  // namespace ganglion::cli

@@ -5,7 +5,7 @@
 
 #include <fstream>
 
-#include <ganglion/output_file.hpp>
+#include <ganglion/io/output_file.hpp>
 #include <ganglion/random.hpp>
 
 #include "output/json.hpp"

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <ganglion/wording.hpp>
+#include <ganglion/detail/wording.hpp>
 
 #include "report/figures.hpp"
 #include "report/raster.hpp"

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include <ganglion/routes.hpp>
-#include <ganglion/wording.hpp>
+#include <ganglion/detail/routes.hpp>
+#include <ganglion/detail/wording.hpp>
 
 #include "report/figures.hpp"
 #include "report/markup.hpp"

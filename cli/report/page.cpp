@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <ganglion/wording.hpp>
+#include <ganglion/detail/wording.hpp>
 
 #include "output/result.hpp"
 #include "output/settings.hpp"
@@ -31,11 +31,11 @@ std::string draw_busiest_pes(const bill& cost, const topology& nodes) {
 }
 
 std::string draw_busiest_links(const bill& cost) {
-  std::vector<link_use> links = cost.links;
-  std::ranges::stable_sort(links, std::greater(), &link_use::busy_seconds);
+  std::vector<link_traffic> links = cost.links;
+  std::ranges::stable_sort(links, std::greater(), &link_traffic::busy_seconds);
   links.resize(std::min(links.size(), listed_max));
   bars shown{.full = 1};
-  for (const link_use& used : links) {
+  for (const link_traffic& used : links) {
     shown.rows.push_back({fmt::format("{} to {}", index_of(used.from), index_of(used.to)),
                           {use_of(used, cost)},
                           fmt::format("{:.3g}%", 100 * use_of(used, cost))});

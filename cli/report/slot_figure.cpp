@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include <ganglion/wording.hpp>
+#include <ganglion/detail/wording.hpp>
 
 #include "report/figures.hpp"
 #include "report/markup.hpp"

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <map>
 
-#include <ganglion/wording.hpp>
+#include <ganglion/detail/wording.hpp>
 
 #include "report/figures.hpp"
 #include "report/frame.hpp"

@@ -6,8 +6,8 @@
 #include <charconv>
 #include <cmath>
 
+#include <ganglion/detail/wording.hpp>
 #include <ganglion/error.hpp>
-#include <ganglion/wording.hpp>
 
 namespace ganglion::cli {
 

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <boost/algorithm/string/predicate.hpp>
 
-#include <ganglion/wording.hpp>
+#include <ganglion/detail/wording.hpp>
 
 #include "shell/node_view.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <ganglion/overloaded.hpp>
-#include <ganglion/wording.hpp>
+#include <ganglion/detail/overloaded.hpp>
+#include <ganglion/detail/wording.hpp>
 
 #include "output/terminal.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <ganglion/detail/unit_instance.hpp>
 #include <ganglion/host.hpp>
-#include <ganglion/unit_instance.hpp>
 
 namespace ganglion::cli {
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <ganglion/control.hpp>
-#include <ganglion/wording.hpp>
+#include <ganglion/detail/wording.hpp>
 
 #include "output/result.hpp"
 #include "shell/layer_view.hpp"

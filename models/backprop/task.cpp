@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <ganglion/wording.hpp>
+#include <ganglion/detail/wording.hpp>
 
 #include "data/scaling.hpp"
 

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include <ganglion/memory.hpp>
-#include <ganglion/wording.hpp>
+#include <ganglion/detail/memory.hpp>
+#include <ganglion/detail/wording.hpp>
 
 #include "colouring/colour_unit.hpp"
 #include "colouring/graph.hpp"

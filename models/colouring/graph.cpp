@@ -6,10 +6,10 @@
 #include <charconv>
 #include <set>
 
-#include <ganglion/wording.hpp>
+#include <ganglion/detail/wording.hpp>
+#include <ganglion/io/text.hpp>
 
 #include "data/edge_list.hpp"
-#include "data/text.hpp"
 
 namespace ganglion {
 

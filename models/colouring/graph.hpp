@@ -1,8 +1,7 @@
 #pragma once
 
+#include <ganglion/io/edge_file.hpp>
 #include <ganglion/network.hpp>
-
-#include "data/edge_file.hpp"
 
 namespace ganglion {
 

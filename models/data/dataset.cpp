@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include <ganglion/detail/wording.hpp>
+#include <ganglion/io/formats.hpp>
 #include <ganglion/random.hpp>
-#include <ganglion/wording.hpp>
 
-#include "data/formats.hpp"
 #include "data/portion.hpp"
 #include "data/scaling.hpp"
 

@@ -6,10 +6,9 @@
 #include <cmath>
 #include <utility>
 
-#include <ganglion/wording.hpp>
-
-#include "data/numbers.hpp"
-#include "data/text.hpp"
+#include <ganglion/detail/wording.hpp>
+#include <ganglion/io/numbers.hpp>
+#include <ganglion/io/text.hpp>
 
 namespace ganglion {
 namespace {

@@ -2,10 +2,9 @@
 
 // Gives the ends of edges their members of a layer.
 
+#include <ganglion/io/edge_file.hpp>
+#include <ganglion/io/name_table.hpp>
 #include <ganglion/network.hpp>
-
-#include "data/edge_file.hpp"
-#include "data/name_table.hpp"
 
 namespace ganglion {
 

@@ -7,10 +7,9 @@
 #include <map>
 #include <set>
 
-#include <ganglion/wording.hpp>
-
-#include "data/numbers.hpp"
-#include "data/text.hpp"
+#include <ganglion/detail/wording.hpp>
+#include <ganglion/io/numbers.hpp>
+#include <ganglion/io/text.hpp>
 
 namespace ganglion {
 

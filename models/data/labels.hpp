@@ -1,8 +1,7 @@
 #pragma once
 
 #include <ganglion/dataset.hpp>
-
-#include "data/table.hpp"
+#include <ganglion/io/table.hpp>
 
 namespace ganglion {
 

@@ -5,11 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include <ganglion/detail/wording.hpp>
+#include <ganglion/io/table.hpp>
+#include <ganglion/io/text.hpp>
 #include <ganglion/placement.hpp>
-#include <ganglion/wording.hpp>
-
-#include "data/table.hpp"
-#include "data/text.hpp"
 
 namespace ganglion {
 

@@ -5,10 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include <ganglion/wording.hpp>
-
-#include "data/categories.hpp"
-#include "data/numbers.hpp"
+#include <ganglion/detail/wording.hpp>
+#include <ganglion/io/categories.hpp>
+#include <ganglion/io/numbers.hpp>
 
 namespace ganglion {
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "data/columns.hpp"
+#include <ganglion/io/columns.hpp>
+
 #include "data/labels.hpp"
 
 namespace ganglion {

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <ganglion/wording.hpp>
+#include <ganglion/detail/wording.hpp>
 
 #include "answers.hpp"
 #include "batches.hpp"

@@ -5,10 +5,9 @@
 #include <algorithm>
 #include <charconv>
 
+#include <ganglion/detail/wording.hpp>
 #include <ganglion/error.hpp>
-#include <ganglion/wording.hpp>
-
-#include "data/text.hpp"
+#include <ganglion/io/text.hpp>
 
 namespace ganglion {
 

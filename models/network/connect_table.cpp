@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include <ganglion/wording.hpp>
+#include <ganglion/detail/wording.hpp>
 
 #include "network/value_settings.hpp"
 

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <ganglion/detail/unit_instance.hpp>
+#include <ganglion/detail/wording.hpp>
 #include <ganglion/site.hpp>
-#include <ganglion/unit_instance.hpp>
-#include <ganglion/wording.hpp>
 
 #include "network/value_settings.hpp"
 

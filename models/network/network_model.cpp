@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include <ganglion/detail/wording.hpp>
 #include <ganglion/random.hpp>
-#include <ganglion/wording.hpp>
 
 #include "model_types.hpp"
 #include "network/net_tables.hpp"

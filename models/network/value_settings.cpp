@@ -5,8 +5,7 @@
 #include <algorithm>
 
 #include <ganglion/dataset.hpp>
-
-#include "data/dialect.hpp"
+#include <ganglion/io/dialect.hpp>
 
 namespace ganglion {
 

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
+#include <ganglion/detail/wording.hpp>
 #include <ganglion/nil.hpp>
-#include <ganglion/wording.hpp>
 
 #include "model_types.hpp"
-#include "nil/host/director.hpp"
+#include "nil/host/host_interpreter.hpp"
 #include "nil/host/saved_nets.hpp"
 #include "nil/net/listing.hpp"
 #include "nil/units/layer_unit.hpp"
@@ -29,8 +29,8 @@ public:
     const std::filesystem::path path = file_->as_file();
     program_ = nil::compile_program(nil::make_source(path, file_->file_contents()), seed_);
     nodes_.emplace(program_);
-    director_.emplace(program_, *nodes_, nil::pacer(*nodes_, timing_, steps_max_),
-                      path.parent_path(), seed_);
+    interpreter_.emplace(program_, *nodes_, nil::step_driver(*nodes_, timing_, steps_max_),
+                         path.parent_path(), seed_);
     return nodes_->list().describe();
   }
 
@@ -44,18 +44,18 @@ public:
   findings evaluate(host& net) override {
     directing(net);
     findings found{{{"nodes", static_cast<std::int64_t>(net.actors().units)},
-                    {"output", director_->printed()}}};
+                    {"output", interpreter_->printed()}}};
     found.tables.push_back(nil::tabulate_weights(*nodes_));
-    found.notes = director_->warnings();
+    found.notes = interpreter_->warnings();
     return found;
   }
 
-  std::optional<plan> relaxation_step() const override { return director_->pace().step(); }
+  std::optional<plan> relaxation_step() const override { return interpreter_->pace().step(); }
   bool prints_its_result() const override { return true; }
   std::vector<std::filesystem::path> other_inputs() const override {
-    return director_->files().paths();
+    return interpreter_->files().paths();
   }
-  void remember(memo& notes) override { director_->remember(notes); }
+  void remember(memo& notes) override { interpreter_->remember(notes); }
 
   std::optional<std::uint64_t> hash_files() const override {
     std::uint64_t hash = 0;
@@ -77,8 +77,8 @@ public:
                                    std::string_view statements) override {
     const nil::code commands = nil::compile_commands(nil::make_source(name, statements), program_);
     std::vector<std::string> warnings = std::exchange(directing(net).warnings(), {});
-    director_->run_commands(commands);
-    return std::exchange(director_->warnings(), std::move(warnings));
+    interpreter_->run_commands(commands);
+    return std::exchange(interpreter_->warnings(), std::move(warnings));
   }
 
   std::vector<std::size_t> nodes_of(std::string_view function) override {
@@ -149,12 +149,12 @@ public:
 
 private:
   /// A resumed run is not initialised, and must not be given the first memories.
-  nil::director& directing(host& net) {
+  nil::host_interpreter& directing(host& net) {
     if (!nodes_->states().is_attached()) {
       nodes_->states().forget();
     }
     nodes_->states().attach_to(net);
-    return *director_;
+    return *interpreter_;
   }
 
   template <class Action>
@@ -177,7 +177,7 @@ private:
 
   nil::program program_;
   std::optional<nil::live_nodes> nodes_;
-  std::optional<nil::director> director_;
+  std::optional<nil::host_interpreter> interpreter_;
 };
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <map>
 
-#include <ganglion/wording.hpp>
+#include <ganglion/detail/wording.hpp>
 
 namespace ganglion {
 

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
+#include <ganglion/detail/wording.hpp>
 #include <ganglion/model.hpp>
-#include <ganglion/wording.hpp>
 
 #include "answers.hpp"
 #include "data_model.hpp"

@@ -5,14 +5,14 @@
 #include <caf/actor_system_config.hpp>
 #include <caf/send.hpp>
 
-#include "actors/actor_share.hpp"
-#include "description/processes.hpp"
-#include "nodes/node.hpp"
+#include "actors/actor_population.hpp"
+#include "fabric/node.hpp"
+#include "partition/processes.hpp"
 
 namespace ganglion {
 
 struct link_message {
-  parcel packets;
+  packet_batch packets;
 };
 /// The usual case. It needs no allocation of its own, which another core would have to fetch.
 // NOLINTNEXTLINE(bugprone-exception-escape): moving a variant is taken to throw
@@ -53,14 +53,14 @@ private:
 };
 
 /// A PE or a controller. It talks only to its neighbours, its own units, and perhaps the host.
-class node_actor final : public placed_actor, link_port, share_maker {
+class node_actor final : public placed_actor, link_port, population_maker {
 public:
   node_actor(caf::actor_config& config, const actor_directory* directory, node_id id,
              std::size_t thread)
       : placed_actor(config, directory->threads->home(thread)),
         directory_(directory),
         thread_(thread),
-        node_(*directory->plans, id, *this, *this) {}
+        node_(*directory->model, id, *this, *this) {}
 
   caf::behavior make_behavior() override {
     set_down_handler([this](caf::down_msg& unit) { quit(unit.reason); });
@@ -81,11 +81,11 @@ public:
               advance();
             },
             [this](turn_result& result) {
-              shares_.at(result.layer)->take(result);
+              populations_.at(result.layer)->take(result);
               advance();
             },
             [this](query_result& result) {
-              shares_.at(result.layer)->take(result);
+              populations_.at(result.layer)->take(result);
               advance();
             },
             [this](wake_call) {
@@ -98,7 +98,7 @@ public:
   }
 
 private:
-  std::string identity() const override { return directory_->plans->nodes().label(node_.id()); }
+  std::string identity() const override { return directory_->model->nodes().label(node_.id()); }
 
   // All the mail is read first, so that packets for one link share a message.
   void advance() {
@@ -107,7 +107,7 @@ private:
     }
   }
 
-  void to_neighbour(node_id neighbour, parcel& packets) override {
+  void to_neighbour(node_id neighbour, packet_batch& packets) override {
     if (const caf::actor& target = directory_->nodes[index_of(neighbour)]) {
       packets.size() == 1 ? tell(target, lone_packet{std::move(packets.front())})
                           : tell(target, link_message{std::move(packets)});
@@ -116,7 +116,7 @@ private:
     }
   }
 
-  void to_host(parcel packets) override {
+  void to_host(packet_batch packets) override {
     tell(directory_->host, link_message{std::move(packets)});
   }
 
@@ -131,27 +131,28 @@ private:
     send(echo_, wake_call{});
   }
 
-  std::unique_ptr<share> make_share(layer_id layer, std::span<const slot_map> slots) override {
-    if (!directory_->plans->has_own_actors(layer)) {
-      return make_block_share(*directory_->plans, layer, node_.id(), slots);
+  std::unique_ptr<local_population> make_population(layer_id layer,
+                                                    std::span<const latch_layout> slots) override {
+    if (!directory_->model->has_own_actors(layer)) {
+      return make_block_population(*directory_->model, layer, node_.id(), slots);
     }
     auto made =
-        std::make_unique<actor_share>(*directory_, *this, node_.id(), thread_, layer, slots);
-    shares_[layer] = made.get();
+        std::make_unique<actor_population>(*directory_, *this, node_.id(), thread_, layer, slots);
+    populations_[layer] = made.get();
     return made;
   }
 
   const actor_directory* directory_;
   std::size_t thread_;
   ganglion::node node_;
-  std::map<layer_id, actor_share*> shares_;
+  std::map<layer_id, actor_population*> populations_;
   caf::actor echo_;
 };
 
 /// What the host's actor has heard. That actor runs on the host's own thread, so nothing is locked.
 struct host_mail {
-  parcel packets;
-  standstill found;
+  packet_batch packets;
+  stall_report found;
 };
 
 /// In a worker it only hears of failures and waits.
@@ -183,22 +184,22 @@ private:
   host_mail* mail_;
 };
 
-bool is_far(const far_nodes* others, node_id node) {
+bool is_remote(const remote_nodes* others, node_id node) {
   return others != nullptr && others->holds(node);
 }
 
-actor_directory start_directory(const blueprint& plans, far_nodes* others) {
-  actor_directory directory{.plans = &plans, .others = others, .pes = plans.nodes().working_pes()};
-  std::erase_if(directory.pes, [&](node_id pe) { return is_far(others, pe); });
-  directory.busy_pes = std::max<std::size_t>(count_busy_pes(plans, directory.pes), 1);
+actor_directory start_directory(const partitioned_model& model, remote_nodes* others) {
+  actor_directory directory{.model = &model, .others = others, .pes = model.nodes().working_pes()};
+  std::erase_if(directory.pes, [&](node_id pe) { return is_remote(others, pe); });
+  directory.busy_pes = std::max<std::size_t>(count_busy_pes(model, directory.pes), 1);
   return directory;
 }
 
 caf::actor_system_config& with_scheduler(caf::actor_system_config& config,
                                          actor_directory& directory, const run_options& options) {
-  const blueprint& plans = *directory.plans;
+  const partitioned_model& model = *directory.model;
   const std::size_t workers =
-      plans.grain() == grain::pe ? directory.busy_pes : plans.schema().unit_count();
+      model.grain() == grain::pe ? directory.busy_pes : model.schema().unit_count();
   const std::size_t threads = std::min(options.threads, workers);
   config.module_factories.emplace_back([&directory, threads,
                                         seed = options.delivery_seed](caf::actor_system& system) {
@@ -211,8 +212,8 @@ caf::actor_system_config& with_scheduler(caf::actor_system_config& config,
 }  // namespace
 
 struct engine::system {
-  system(const blueprint& plans, const run_options& options, far_nodes* others)
-      : directory(start_directory(plans, others)),
+  system(const partitioned_model& model, const run_options& options, remote_nodes* others)
+      : directory(start_directory(model, others)),
         actors(with_scheduler(config, directory, options)) {}
   system(const system&) = delete;
   system& operator=(const system&) = delete;
@@ -230,12 +231,12 @@ struct engine::system {
   caf::actor_system actors;
 };
 
-void standstill::merge(standstill&& other) {
+void stall_report::merge(stall_report&& other) {
   std::ranges::move(other.failures, std::back_inserter(failures));
   waits.merge(other.waits);
 }
 
-std::string standstill::describe() const {
+std::string stall_report::describe() const {
   std::vector<std::string> causes = failures;
   std::ranges::sort(causes);
   std::vector<std::string> lines;
@@ -249,14 +250,14 @@ std::string standstill::describe() const {
          as_indented_lines(lines);
 }
 
-engine::engine(const blueprint& plans, const run_options& options, far_nodes* others)
-    : system_(std::make_unique<system>(plans, options, others)) {
+engine::engine(const partitioned_model& model, const run_options& options, remote_nodes* others)
+    : system_(std::make_unique<system>(model, options, others)) {
   actor_directory& directory = system_->directory;
-  const auto homes = divide_nodes(plans.nodes(), directory.pes, directory.busy_pes,
+  const auto homes = divide_nodes(model.nodes(), directory.pes, directory.busy_pes,
                                   directory.threads->thread_count());
   directory.nodes.resize(homes.size());
-  for (const node_id node : plans.nodes().working_nodes()) {
-    if (!is_far(others, node)) {
+  for (const node_id node : model.nodes().working_nodes()) {
+    if (!is_remote(others, node)) {
       directory.nodes[index_of(node)] =
           system_->actors.spawn<node_actor, spawn_quietly>(&directory, node, homes[index_of(node)]);
     }
@@ -266,13 +267,13 @@ engine::engine(const blueprint& plans, const run_options& options, far_nodes* ot
 
 engine::~engine() = default;
 
-void engine::send(parcel packets) {
+void engine::send(packet_batch packets) {
   const actor_directory& directory = system_->directory;
-  caf::send_as(directory.host, directory.nodes[index_of(directory.plans->nodes().host_node())],
+  caf::send_as(directory.host, directory.nodes[index_of(directory.model->nodes().host_node())],
                link_message{std::move(packets)});
 }
 
-parcel& engine::packets() {
+packet_batch& engine::packets() {
   return system_->mail.packets;
 }
 
@@ -284,7 +285,7 @@ bool engine::sleep(std::chrono::milliseconds time_max) {
   return system_->directory.threads->sleep(time_max);
 }
 
-standstill engine::inquire() {
+stall_report engine::inquire() {
   const actor_directory& directory = system_->directory;
   for (const caf::actor& node : directory.nodes) {
     if (node) {
@@ -292,7 +293,7 @@ standstill engine::inquire() {
     }
   }
   run_until([] { return false; });
-  standstill& found = system_->mail.found;
+  stall_report& found = system_->mail.found;
   return {found.failures, std::exchange(found.waits, {})};
 }
 

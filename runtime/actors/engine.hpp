@@ -1,27 +1,27 @@
 #pragma once
 
-#include "description/blueprint.hpp"
-#include "nodes/packet.hpp"
+#include "partition/partitioned_model.hpp"
+#include "protocol/packet.hpp"
 
 namespace ganglion {
 
 /// Why none of some nodes can move.
-struct standstill {
+struct stall_report {
   std::vector<std::string> failures;
   std::map<node_id, std::vector<std::string>> waits;
 
-  void merge(standstill&& other);
+  void merge(stall_report&& other);
   std::string describe() const;
 };
 
 /// The way to the nodes of other processes.
-class far_nodes {
+class remote_nodes {
 public:
-  virtual ~far_nodes() = default;
+  virtual ~remote_nodes() = default;
   virtual bool holds(node_id node) const = 0;
   /// Any thread may call these.
-  virtual void send(node_id node, const parcel& packets) = 0;
-  virtual parcel unpack(std::string_view message) const = 0;
+  virtual void send(node_id node, const packet_batch& packets) = 0;
+  virtual packet_batch unpack(std::string_view message) const = 0;
 };
 
 /// The actor system of one run in one process. CAF stays behind this header. The thread that owns
@@ -29,23 +29,23 @@ public:
 class engine {
 public:
   /// Spawns the host's actor, and one for each node that is not among `others`. That may be null.
-  /// It and `plans` must outlive the engine.
-  engine(const blueprint& plans, const run_options& options, far_nodes* others);
+  /// It and `model` must outlive the engine.
+  engine(const partitioned_model& model, const run_options& options, remote_nodes* others);
   engine(const engine&) = delete;
   engine& operator=(const engine&) = delete;
   ~engine();
 
   /// Sends from the host's actor to the node that it is attached to.
-  void send(parcel packets);
+  void send(packet_batch packets);
   /// What the host's actor has been sent.
-  parcel& packets();
+  packet_batch& packets();
 
   /// Returns false if no actor can move before `done` holds.
   bool run_until(const std::function<bool()>& done);
   /// Waits for a message to one of this thread's actors. Returns false if none has come.
   bool sleep(std::chrono::milliseconds time_max);
   /// Asks each node what it waits for.
-  standstill inquire();
+  stall_report inquire();
 
   // Any thread may call these.
 

@@ -11,9 +11,9 @@ namespace ganglion {
 
 /// What a run's actors need in order to find each other. It is set before any of them runs.
 struct actor_directory {
-  const blueprint* plans = nullptr;
+  const partitioned_model* model = nullptr;
   scheduler* threads = nullptr;
-  far_nodes* others = nullptr;
+  remote_nodes* others = nullptr;
   std::vector<node_id> pes;  ///< Of this process.
   std::size_t busy_pes = 0;  ///< Of those, up to the last one that has units.
   caf::actor host;

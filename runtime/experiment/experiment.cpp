@@ -4,14 +4,14 @@
 
 #include <cmath>
 
+#include <ganglion/detail/memory.hpp>
+#include <ganglion/detail/wording.hpp>
 #include <ganglion/error.hpp>
-#include <ganglion/memory.hpp>
-#include <ganglion/wording.hpp>
 
-#include "checkpoints/checkpointer.hpp"
-#include "description/placing.hpp"
-#include "description/processes.hpp"
+#include "experiment/checkpointer.hpp"
 #include "observers/observer_tables.hpp"
+#include "partition/placing.hpp"
+#include "partition/processes.hpp"
 
 namespace ganglion {
 

@@ -3,16 +3,15 @@
 
 #include <algorithm>
 
-#include <ganglion/machine.hpp>
-
 #include <ganglion/error.hpp>
 #include <ganglion/faults.hpp>
+#include <ganglion/machine.hpp>
 #include <ganglion/own_topology.hpp>
 
 #include "builtin_types.hpp"
-#include "description/slot_plan.hpp"
 #include "experiment/cost_settings.hpp"
 #include "experiment/worker_settings.hpp"
+#include "partition/slot_plan.hpp"
 
 namespace ganglion {
 

@@ -1,6 +1,6 @@
 #include <ganglion/session.hpp>
 
-#include "checkpoints/checkpointer.hpp"
+#include "experiment/checkpointer.hpp"
 
 namespace ganglion {
 

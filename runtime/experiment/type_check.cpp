@@ -5,8 +5,8 @@
 #include <cstring>
 #include <thread>
 
-#include <ganglion/unit_instance.hpp>
-#include <ganglion/wording.hpp>
+#include <ganglion/detail/unit_instance.hpp>
+#include <ganglion/detail/wording.hpp>
 #include <ganglion/worker.hpp>
 
 namespace ganglion {

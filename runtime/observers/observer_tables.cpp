@@ -2,13 +2,13 @@
 
 #include <set>
 
-#include "host/outline.hpp"
+#include "simulation/schema_outline.hpp"
 
 namespace ganglion {
 
 namespace {
 
-class unbuilt_run final : public outline_from_schema<run_outline> {
+class unbuilt_run final : public schema_outline<run_outline> {
 public:
   unbuilt_run(const network& net, const topology& nodes, const registry& types)
       : schema_(net, types), nodes_(&nodes) {}

@@ -5,7 +5,7 @@
 #include <charconv>
 #include <cstring>
 
-#include <ganglion/wording.hpp>
+#include <ganglion/detail/wording.hpp>
 
 namespace ganglion {
 

@@ -3,14 +3,14 @@
 #include <fmt/format.h>
 #include <boost/algorithm/string/predicate.hpp>
 
-#include <ganglion/file_formats.hpp>
+#include <ganglion/detail/wording.hpp>
 #include <ganglion/file_observer.hpp>
-#include <ganglion/wording.hpp>
+#include <ganglion/io/file_formats.hpp>
+#include <ganglion/io/json_text.hpp>
+#include <ganglion/io/npz.hpp>
 
 #include "builtin_types.hpp"
 #include "observers/filters.hpp"
-#include "observers/json_text.hpp"
-#include "observers/npz.hpp"
 #include "observers/recorded_field.hpp"
 
 namespace ganglion {

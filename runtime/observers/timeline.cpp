@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include <ganglion/file_observer.hpp>
+#include <ganglion/io/json_text.hpp>
 
 #include "builtin_types.hpp"
 #include "observers/filters.hpp"
-#include "observers/json_text.hpp"
 
 namespace ganglion {
 

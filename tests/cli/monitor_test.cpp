@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <list>
 
-#include <ganglion/descriptor.hpp>
+#include <ganglion/detail/descriptor.hpp>
 
 #include "helpers/program.hpp"
 

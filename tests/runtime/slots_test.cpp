@@ -170,7 +170,7 @@ TEST_CASE("every model gives its digest under slot routing, and is billed for it
       CHECK(found.digest == run(toml).digest);
       CHECK(found.traffic.addressed == found.traffic.delivered);
       CHECK(std::ranges::equal(found.traffic.links, found.traffic.cost->links, {},
-                               &link_traffic::bytes, &link_use::bytes));
+                               &link_traffic::bytes, &link_traffic::bytes));
     }
   }
 }

@@ -1,4 +1,4 @@
-#include <ganglion/routes.hpp>
+#include <ganglion/detail/routes.hpp>
 
 #include "runtime/test_units.hpp"
 

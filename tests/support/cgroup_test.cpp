@@ -1,6 +1,6 @@
 #include <fstream>
 
-#include <ganglion/cgroup.hpp>
+#include <ganglion/detail/cgroup.hpp>
 
 #include "helpers/checks.hpp"
 #include "helpers/scratch.hpp"

@@ -1,6 +1,5 @@
+#include <ganglion/detail/wording.hpp>
 #include <ganglion/parameters.hpp>
-
-#include <ganglion/wording.hpp>
 
 #include "helpers/experiments.hpp"
 

@@ -1,7 +1,7 @@
 // Each case is worked out in its comment.
 
-#include <ganglion/collectives.hpp>
-#include <ganglion/cost_model.hpp>
+#include <ganglion/detail/collectives.hpp>
+#include <ganglion/detail/cost_model.hpp>
 #include <ganglion/faults.hpp>
 
 #include "helpers/checks.hpp"
@@ -23,7 +23,7 @@ bill bill_for(const topology& machine, const costs& prices, const std::vector<wo
 
 std::uint64_t hops_of(const bill& cost) {
   std::uint64_t hops = 0;
-  for (const link_use& used : cost.links) {
+  for (const link_traffic& used : cost.links) {
     hops += used.packets;
   }
   return hops;

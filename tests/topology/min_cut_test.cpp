@@ -1,7 +1,7 @@
 #include <set>
 
+#include <ganglion/detail/min_cut.hpp>
 #include <ganglion/faults.hpp>
-#include <ganglion/min_cut.hpp>
 #include <ganglion/random.hpp>
 
 #include "helpers/checks.hpp"

@@ -1,10 +1,10 @@
 #include <deque>
 #include <set>
 
+#include <ganglion/detail/routes.hpp>
 #include <ganglion/faults.hpp>
 #include <ganglion/placement.hpp>
 #include <ganglion/random.hpp>
-#include <ganglion/routes.hpp>
 
 #include "helpers/checks.hpp"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include <ganglion/wording.hpp>
+#include <ganglion/detail/wording.hpp>
 
 #include "nil/code/maths_functions.hpp"
 

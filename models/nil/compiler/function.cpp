@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include <ganglion/wording.hpp>
+#include <ganglion/detail/wording.hpp>
 
 #include "nil/code/interpreter.hpp"
 #include "nil/compiler/statement_compiler.hpp"

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include <ganglion/detail/wording.hpp>
 #include <ganglion/error.hpp>
 #include <ganglion/random.hpp>
-#include <ganglion/wording.hpp>
 
 #include "nil/compiler/library.hpp"
 #include "nil/compiler/manipulation_compiler.hpp"

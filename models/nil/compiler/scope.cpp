@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <ganglion/wording.hpp>
+#include <ganglion/detail/wording.hpp>
 
 namespace ganglion::nil {
 

@@ -1,6 +1,6 @@
 #include "nil/compiler/statement_compiler.hpp"
 
-#include <ganglion/wording.hpp>
+#include <ganglion/detail/wording.hpp>
 
 namespace ganglion::nil {
 

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <ganglion/detail/wording.hpp>
 #include <ganglion/error.hpp>
-#include <ganglion/wording.hpp>
+#include <ganglion/io/input_file.hpp>
+#include <ganglion/io/numbers.hpp>
+#include <ganglion/io/text.hpp>
 
-#include "data/input_file.hpp"
-#include "data/numbers.hpp"
-#include "data/text.hpp"
 #include "nil/code/interpreter.hpp"
 
 namespace ganglion::nil {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <ganglion/memory.hpp>
-#include <ganglion/wording.hpp>
+#include <ganglion/detail/memory.hpp>
+#include <ganglion/detail/wording.hpp>
 
 namespace ganglion::nil {
 

@@ -6,7 +6,7 @@
 #include <array>
 #include <utility>
 
-#include <ganglion/wording.hpp>
+#include <ganglion/detail/wording.hpp>
 
 namespace ganglion::nil {
 

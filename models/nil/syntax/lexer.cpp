@@ -4,7 +4,7 @@
 #include <array>
 #include <charconv>
 
-#include <ganglion/wording.hpp>
+#include <ganglion/detail/wording.hpp>
 
 namespace ganglion::nil {
 

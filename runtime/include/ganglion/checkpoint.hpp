@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ganglion/descriptor.hpp>
+#include <ganglion/detail/descriptor.hpp>
 #include <ganglion/host.hpp>
 
 namespace ganglion {

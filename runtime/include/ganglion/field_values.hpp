@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include <ganglion/element.hpp>
+#include <ganglion/detail/element.hpp>
 #include <ganglion/error.hpp>
 
 namespace ganglion {

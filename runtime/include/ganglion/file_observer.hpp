@@ -2,8 +2,8 @@
 
 #include <chrono>
 
+#include <ganglion/io/output_file.hpp>
 #include <ganglion/observer.hpp>
-#include <ganglion/output_file.hpp>
 
 namespace ganglion {
 

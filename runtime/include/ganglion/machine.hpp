@@ -3,11 +3,11 @@
 #include <variant>
 
 #include <ganglion/costs.hpp>
+#include <ganglion/detail/slot_placement.hpp>
 #include <ganglion/endpoint.hpp>
 #include <ganglion/network.hpp>
 #include <ganglion/placement.hpp>
 #include <ganglion/registry.hpp>
-#include <ganglion/slot_placement.hpp>
 
 namespace ganglion {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <ganglion/element.hpp>
+#include <ganglion/detail/element.hpp>
 
 namespace ganglion {
 

@@ -8,8 +8,8 @@
 #include <variant>
 #include <vector>
 
-#include <ganglion/element.hpp>
-#include <ganglion/id.hpp>
+#include <ganglion/detail/element.hpp>
+#include <ganglion/detail/id.hpp>
 #include <ganglion/setting.hpp>
 #include <ganglion/slice.hpp>
 #include <ganglion/topology.hpp>

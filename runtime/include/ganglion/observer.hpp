@@ -2,12 +2,12 @@
 
 // How to watch a run. docs/observers.md has an example.
 
-#include <ganglion/events.hpp>
+#include <ganglion/detail/events.hpp>
+#include <ganglion/detail/unit_definition.hpp>
 #include <ganglion/field_values.hpp>
 #include <ganglion/placement.hpp>
 #include <ganglion/registry.hpp>
 #include <ganglion/traffic.hpp>
-#include <ganglion/unit_definition.hpp>
 
 namespace ganglion {
 

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <span>
 
-#include <ganglion/element.hpp>
-#include <ganglion/simd.hpp>
+#include <ganglion/detail/element.hpp>
+#include <ganglion/detail/simd.hpp>
 
 namespace ganglion {
 

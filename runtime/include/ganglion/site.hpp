@@ -7,9 +7,9 @@
 #include <span>
 #include <string>
 
-#include <ganglion/memory.hpp>
+#include <ganglion/detail/memory.hpp>
+#include <ganglion/detail/selection.hpp>
 #include <ganglion/registry.hpp>
-#include <ganglion/selection.hpp>
 
 namespace ganglion {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <ganglion/detail/slot_table.hpp>
 #include <ganglion/machine.hpp>
-#include <ganglion/slot_table.hpp>
 
 namespace ganglion {
 

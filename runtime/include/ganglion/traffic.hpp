@@ -1,16 +1,8 @@
 #pragma once
 
-#include <ganglion/cost_model.hpp>
+#include <ganglion/detail/cost_model.hpp>
 
 namespace ganglion {
-
-/// What crossed one link in one direction.
-struct link_traffic {
-  node_id from;
-  node_id to;
-  std::uint64_t packets = 0;
-  std::uint64_t bytes = 0;
-};
 
 /// The packets of the steps. Set-up, control and scoring are not traffic.
 struct traffic {

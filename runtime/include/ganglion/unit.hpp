@@ -2,9 +2,9 @@
 
 // How to write a unit type. docs/extending.md has an example.
 
+#include <ganglion/detail/unit_loop.hpp>
 #include <ganglion/maths.hpp>
 #include <ganglion/parameters.hpp>
-#include <ganglion/unit_loop.hpp>
 
 #ifdef __FAST_MATH__
 #error "with -ffast-math a unit type would give other bits on other machines; remove that option"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ganglion/routes.hpp>
+#include <ganglion/detail/routes.hpp>
 
 namespace ganglion {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <ganglion/id.hpp>
+#include <ganglion/detail/id.hpp>
 
 namespace ganglion {
 

@@ -1,0 +1,313 @@
+#include "actors/actor_population.hpp"
+
+#include "kernels/layout.hpp"
+
+namespace ganglion {
+
+/// What all of a population's actors see in one tick. It never changes.
+struct tick_snapshot {
+  turn_call call;
+  std::shared_ptr<const program> script;
+  latch_set latches;
+};
+using tick_ptr = std::shared_ptr<const tick_snapshot>;
+
+struct unit_call {
+  tick_ptr tick;
+};
+struct site_call {
+  tick_ptr tick;
+  turn_program::site_use use;
+  caf::actor receiver;  ///< The unit, or the site that this one feeds.
+};
+struct site_value {
+  std::size_t input;
+  std::vector<float> lanes;
+  std::uint64_t stamp;
+};
+struct site_command {
+  tick_ptr tick;
+  std::string verb;
+  std::vector<float> arguments;
+  std::vector<float> scalars;
+};
+struct query_call {
+  std::shared_ptr<const query::any> question;
+};
+
+}  // namespace ganglion
+
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(ganglion::unit_call)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(ganglion::site_call)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(ganglion::site_value)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(ganglion::site_command)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(ganglion::query_call)
+
+namespace ganglion {
+
+namespace {
+
+static_assert(padded_units(1) == 1, "one unit's lanes are taken to lie side by side");
+
+const selection& the_one_unit() {
+  static const selection only = [] {
+    selection result;
+    result.add(0);
+    return result;
+  }();
+  return only;
+}
+
+/// Where a unit or its site belongs.
+struct seat {
+  const actor_directory* directory;
+  node_id pe;
+  std::size_t thread;
+  layer_id layer;
+  std::size_t position;
+
+  const partitioned_model& model() const { return *directory->model; }
+  const auto& inputs() const { return model().schema().at(layer).definition().inputs; }
+  const caf::actor& pe_actor() const { return directory->nodes[index_of(pe)]; }
+  std::span<const std::uint32_t> members() const {
+    return model().members_on(layer, pe).subspan(position, 1);
+  }
+  std::string describe() const {
+    return fmt::format("unit {} of layer {} on {}", members().front(),
+                       excerpt(model().net().at(layer).name), model().nodes().label(pe));
+  }
+
+  template <class Block>
+  query_result answer(Block& asked, const query_call& call) const {
+    query_result result{layer};
+    asked.answer(*call.question, result.answer);
+    return result;
+  }
+};
+
+/// Keeps the values that sites send, for as long as a block may look at them.
+class site_inputs {
+public:
+  explicit site_inputs(std::size_t inputs) : heard_(inputs) {}
+
+  reading keep(site_value& value) {
+    heard_site& heard = heard_[value.input];
+    heard.lanes = std::move(value.lanes);
+    heard.stamp.set_all(value.stamp);
+    ++count_;
+    return {{heard.lanes.data(), 1}, &heard.stamp};
+  }
+
+  /// If `count` values have come, it starts to count anew.
+  bool take(std::size_t count) {
+    const bool is_complete = count_ >= count;
+    count_ = is_complete ? 0 : count_;
+    return is_complete;
+  }
+
+private:
+  struct heard_site {
+    std::vector<float> lanes;
+    counters stamp;
+  };
+
+  std::vector<heard_site> heard_;
+  std::size_t count_ = 0;
+};
+
+class site_actor final : public placed_actor {
+public:
+  site_actor(caf::actor_config& config, const seat& at, std::size_t input,
+             std::span<const latch_layout> slots)
+      : placed_actor(config, at.directory->threads->home(at.thread)),
+        seat_(at),
+        site_(at.model(), at.layer, input, at.members(), slots),
+        inputs_(site_.branch_count() > 0 ? at.inputs().size() : 0) {}
+
+  caf::behavior make_behavior() override {
+    return {[this](site_call& call) {
+              call_ = std::move(call);
+              try_to_answer();
+            },
+            [this](site_value& value) {
+              site_.hear(value.input, inputs_.keep(value));
+              try_to_answer();
+            },
+            [this](site_command& order) {
+              site_.obey({std::move(order.verb),
+                          &the_one_unit(),
+                          {order.arguments.data(), order.arguments.size(), 1},
+                          std::move(order.scalars)},
+                         order.tick->latches);
+            },
+            [this](const query_call& call) { tell(seat_.pe_actor(), seat_.answer(site_, call)); }};
+  }
+
+private:
+  std::string identity() const override { return "a site of " + seat_.describe(); }
+
+  void try_to_answer() {
+    if (!call_.tick || !inputs_.take(site_.branch_count())) {
+      return;
+    }
+    const site_call call = std::exchange(call_, {});
+    const reading value = site_.read(call.use, the_one_unit(), call.tick->latches);
+    const float* lanes = value.values.lane(0);
+    tell(call.receiver,
+         site_value{call.use.input, {lanes, lanes + site_.float_count()}, (*value.stamps)[0]});
+  }
+
+  seat seat_;
+  site_block site_;
+  site_inputs inputs_;
+  site_call call_;
+};
+
+class unit_actor final : public placed_actor {
+public:
+  unit_actor(caf::actor_config& config, const seat& at, const std::vector<caf::actor>& sites)
+      : placed_actor(config, at.directory->threads->home(at.thread)),
+        seat_(at),
+        unit_(at.model(), at.layer, at.members()),
+        sites_(sites),
+        inputs_(sites.size()) {}
+
+  caf::behavior make_behavior() override {
+    return {[this](site_value& value) {
+              unit_.hear(value.input, inputs_.keep(value));
+              try_turn();
+            },
+            [this](unit_call& call) {
+              tick_ = std::move(call.tick);
+              try_turn();
+            },
+            [this](const query_call& call) { tell(seat_.pe_actor(), seat_.answer(unit_, call)); }};
+  }
+
+private:
+  std::string identity() const override { return seat_.describe(); }
+
+  void try_turn() {
+    if (!tick_ || !inputs_.take(tick_->call.program->sites_heard)) {
+      return;
+    }
+    const tick_ptr tick = std::exchange(tick_, {});
+    turn_result result{seat_.layer, seat_.position};
+    unit_.take_turn(tick->call, the_one_unit(), tick->latches, result.fired);
+    unit_.issue_commands([&](std::size_t site, const command& order) {
+      const float* arguments = order.arguments.data;
+      tell(sites_[site],
+           site_command{
+               tick, order.verb, {arguments, arguments + order.arguments.lanes}, order.scalars});
+    });
+    const schema& net = seat_.model().schema();
+    for (const channel_id output : net.at(seat_.layer).outputs) {
+      unit_.store().values(net.at(output).field).read_row(0, result.values);
+      result.stamps.push_back(unit_.store().posted(net.at(output).field)[0]);
+    }
+    tell(seat_.pe_actor(), std::move(result));
+  }
+
+  seat seat_;
+  block unit_;
+  std::vector<caf::actor> sites_;
+  site_inputs inputs_;
+  tick_ptr tick_;
+};
+
+}  // namespace
+
+actor_population::actor_population(const actor_directory& directory, placed_actor& pe, node_id node,
+                                   std::size_t thread, layer_id layer,
+                                   std::span<const latch_layout> slots)
+    : pe_(&pe), layer_(&directory.model->schema().at(layer)) {
+  constexpr auto options = spawn_quietly + caf::monitored;
+  const std::size_t count = directory.model->members_on(layer, node).size();
+  const std::size_t threads = directory.threads->thread_count();
+  const auto& inputs = layer_->definition().inputs;
+  for (std::size_t position = 0; position < count; ++position) {
+    // Units stay on their PE's thread, unless that would leave some threads with no work.
+    const std::size_t home = directory.busy_pes < threads ? (thread + position) % threads : thread;
+    const seat at{&directory, node, home, layer, position};
+    std::vector<caf::actor> sites(inputs.size());
+    for (std::size_t input = 0; input < inputs.size(); ++input) {
+      if (inputs[input]->is_site()) {
+        sites[input] = pe.spawn<site_actor, options>(at, input, slots);
+      }
+    }
+    units_.push_back({pe.spawn<unit_actor, options>(at, sites), sites});
+  }
+  for (const channel_id output : layer_->outputs) {
+    const channel_schema& channel = directory.model->schema().at(output);
+    outputs_.push_back({channel.field, column(channel.element.size, count), counters(count)});
+  }
+}
+
+std::size_t actor_population::actor_count() const {
+  const auto sites = std::ranges::count_if(layer_->definition().inputs, &input_definition::is_site);
+  return units_.size() * (1 + sites);
+}
+
+void actor_population::begin_turn(const turn_call& call,
+                                  const std::shared_ptr<const program>& script,
+                                  const selection& units, const latch_set& latches) {
+  // A copy, since sites may still be obeying commands when the PE latches the next values.
+  auto tick =
+      std::make_shared<tick_snapshot>(tick_snapshot{call, script, latch_set(latches.size())});
+  for (const channel_id channel : layer_->reads) {
+    tick->latches[index_of(channel)] = latches[index_of(channel)];
+  }
+  units.for_each([&](std::size_t position) {
+    const unit_actors& target = units_[position];
+    for (const auto& use : call.program->sites) {
+      const auto parent = layer_->definition().inputs[use.input]->parent;
+      pe_->tell(target.sites[use.input],
+                site_call{tick, use, parent ? target.sites[*parent] : target.unit});
+    }
+    pe_->tell(target.unit, unit_call{tick});
+  });
+  answers_missing_ += units.count();
+}
+
+void actor_population::take(turn_result& result) {
+  const std::byte* row = result.values.data();
+  for (std::size_t index = 0; index < outputs_.size(); ++index) {
+    output_copy& copy = outputs_[index];
+    copy.values.write_row(result.position, row);
+    copy.posted.set(result.position, result.stamps[index]);
+    row += copy.values.lanes() * copy.values.element_bytes();
+  }
+  firings().merge(std::move(result.fired));
+  note_finished({result.position, result.position + 1});
+  --answers_missing_;
+}
+
+void actor_population::ask(const query::any& question) {
+  if (const auto* change = std::get_if<query::set_lanes>(&question)) {
+    for (output_copy& copy : outputs_) {
+      copy.values.set_lanes(change->lanes);
+    }
+  }
+  const query_call call{std::make_shared<const query::any>(question)};
+  for (const unit_actors& target : units_) {
+    pe_->tell(target.unit, call);
+    for (const caf::actor& site : target.sites) {
+      if (site) {
+        pe_->tell(site, call);
+      }
+    }
+  }
+  answers_missing_ = actor_count();
+}
+
+void actor_population::take(query_result& result) {
+  answers().merge(std::move(result.answer));
+  --answers_missing_;
+}
+
+output_view actor_population::output(std::size_t field) const {
+  const output_copy& copy = *std::ranges::find(outputs_, field, &output_copy::field);
+  return {&copy.values, &copy.posted};
+}
+
+}  // namespace ganglion

@@ -1,0 +1,159 @@
+#include "experiment/checkpointer.hpp"
+
+#include <fmt/format.h>
+
+#include <ganglion/detail/wording.hpp>
+
+#include "simulation/checkpoint_identity.hpp"
+
+namespace ganglion {
+
+void require_seeded_clock(const setting& settings, const timing& pace) {
+  if (pace.clock == clock_kind::free) {
+    settings.find("run")->find("clock")->refuse(
+        R"(the free clock has no moment between steps at which to stop or save; use "seeded")");
+  }
+}
+
+checkpointer::checkpointer(const checkpoint_options& options, const setting& settings,
+                           model& driver, const timing& pace, std::optional<checkpoint> earlier,
+                           std::uint64_t first_format)
+    : options_(&options),
+      model_(&driver),
+      earlier_(std::move(earlier)),
+      latest_{.first_format = first_format} {
+  if (options.file || options.resume || options.stop_after) {
+    require_seeded_clock(settings, pace);
+  }
+  if (!options.file && !options.resume) {
+    return;
+  }
+  latest_.experiment = without_machine(settings);
+  latest_.files_hash = driver.hash_files();
+  if (options.resume) {
+    resumed_after_ = earlier_->net.steps;
+    check_earlier_run();
+  }
+  if (options.file) {
+    writer_.emplace(*options.file);
+  }
+}
+
+void checkpointer::blame_file(const std::function<void()>& action) const {
+  try {
+    action();
+  } catch (const input_error& error) {
+    throw input_error(fmt::format("{}: {}", options_->resume->string(), error.what()));
+  }
+}
+
+void checkpointer::check_earlier_run() const {
+  blame_file([&] {
+    require_same_experiment(*earlier_, latest_.experiment, latest_.files_hash);
+    if (options_->stop_after.value_or(UINT64_MAX) < *resumed_after_) {
+      throw input_error(
+          fmt::format("it was saved after step {}, so the run cannot stop after step {}; "
+                      "steps count from the start of the experiment",
+                      *resumed_after_, *options_->stop_after));
+    }
+  });
+}
+
+void checkpointer::give_progress_back() const {
+  memo::give_back(earlier_->progress, [&](memo& notes) { model_->remember(notes); });
+}
+
+std::optional<bookmark> checkpointer::set_up(host& net) {
+  if (!earlier_) {
+    model_->initialise(net);
+    return std::nullopt;
+  }
+  blame_file([&] {
+    net.restore(std::exchange(earlier_->net, {}));
+    give_progress_back();
+  });
+  return earlier_->place;
+}
+
+void checkpointer::keep_failure(const std::function<void()>& saving) {
+  try {
+    if (!failure_) {
+      saving();
+    }
+  } catch (const run_error& error) {
+    failure_ = error.what();
+  }
+}
+
+bool checkpointer::run(host& net) {
+  if (earlier_ && earlier_->place) {
+    net.return_to(*earlier_->place, [this] { give_progress_back(); });
+  }
+  save_points points{.every = options_->every, .last_step = options_->stop_after};
+  if (options_->file) {
+    points.save = [&](const bookmark& place) {
+      save(net, place);
+      if (net.steps() != options_->stop_after) {
+        latest_.net = {};  // Only the last may be written again.
+      }
+    };
+  }
+  net.set_save_points(std::move(points));
+  bool is_complete = true;
+  try {
+    if (!earlier_ || earlier_->place) {
+      model_->run(net);
+    }
+    is_complete = !net.has_stopped();
+  } catch (const reached_last_step&) {
+    is_complete = false;
+  } catch (const input_error&) {
+    if (net.is_catching_up()) {
+      blame_file([] { throw; });
+    }
+    throw;
+  }
+  if (net.is_catching_up()) {
+    blame_file([] { throw input_error("the model's run does not come to where it was saved"); });
+  }
+  net.set_save_points({});
+  if (is_complete && options_->file) {
+    keep_failure([&] { save(net, std::nullopt); });
+  }
+  return is_complete;
+}
+
+memo_entries checkpointer::training() const {
+  auto* learner = dynamic_cast<trainable_model*>(model_);
+  return learner == nullptr
+             ? memo_entries()
+             : memo::taken_by([&](memo& notes) { learner->remember_training(notes); });
+}
+
+void checkpointer::save(host& net, std::optional<bookmark> place) {
+  net.require_finite();  // The last good checkpoint is worth more.
+  latest_.net = net.save();
+  if (place) {
+    latest_.net.steps = place->first_step + place->steps_done;  // Less any that were taken by hand.
+  }
+  latest_.place = std::move(place);
+  latest_.progress = memo::taken_by([&](memo& notes) { model_->remember(notes); });
+  latest_.training = training();
+  write();
+}
+
+void checkpointer::write() {
+  if (const auto note = writer_->write(latest_); note && options_->on_note) {
+    options_->on_note(*note);
+  }
+}
+
+void checkpointer::add_training() {
+  if (memo_entries learnt = options_->file ? training() : memo_entries();
+      learnt != latest_.training) {
+    latest_.training = std::move(learnt);
+    keep_failure([&] { write(); });
+  }
+}
+
+}  // namespace ganglion

@@ -1,0 +1,68 @@
+#include "fabric/job_trace.hpp"
+
+namespace ganglion {
+
+namespace {
+
+packet_tag tag_of_postings(std::uint64_t tick) {
+  return {tick, 0};
+}
+
+packet_tag tag_of_feeds(std::uint64_t tick) {
+  return {tick, 1};
+}
+
+packet_tag tag_of_parts(std::uint64_t tick, channel_id reduction) {
+  return {tick, 2 + static_cast<std::uint32_t>(reduction)};
+}
+
+}  // namespace
+
+job::send as_job(const packet& item) {
+  job::send sent{
+      {item.targets.begin(), item.targets.end()}, load_of(item).bytes, tag_of_postings(item.tick)};
+  if (std::holds_alternative<content::fed>(item.content)) {
+    sent.tag = tag_of_feeds(item.tick);
+  } else if (const auto* part = std::get_if<content::partial>(&item.content)) {
+    sent.tag = tag_of_parts(item.tick, part->channel);
+  }
+  return sent;
+}
+
+void job_trace::computed(std::uint64_t tick, std::uint64_t operations) {
+  if (operations > 0) {
+    note(tick, job::compute{operations});
+  }
+}
+
+void job_trace::sent(const packet& item, const slot_plan* slots) {
+  if (!item.ride.is_set) {
+    return note(item.tick, as_job(item));
+  }
+  const packet_load load = load_of(item);
+  job::send_in_slots rider{slots->table().at(item.ride.path).nodes, load.bytes,
+                           tag_of_postings(item.tick), slots->pass_of(load.channel).number,
+                           static_cast<std::uint32_t>(slots->table().time_quantum())};
+  if (item.ride.is_backward) {
+    std::ranges::reverse(rider.path);
+  }
+  note(item.tick, std::move(rider));
+}
+
+void job_trace::was_fed(std::uint64_t tick, std::size_t feeds) {
+  if (feeds > 0) {
+    note(tick, job::receive{tag_of_feeds(tick), feeds});
+  }
+}
+
+void job_trace::received(std::uint64_t tick, std::size_t packets) {
+  if (packets > 0) {
+    note(tick, job::receive{tag_of_postings(tick), packets});
+  }
+}
+
+void job_trace::combined(channel_id reduction, std::size_t parts, const packet& result) {
+  note(result.tick, job::combine{{tag_of_parts(result.tick, reduction), parts}, as_job(result)});
+}
+
+}  // namespace ganglion

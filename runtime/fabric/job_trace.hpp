@@ -1,0 +1,37 @@
+#pragma once
+
+#include "partition/slot_plan.hpp"
+#include "protocol/packet.hpp"
+
+namespace ganglion {
+
+/// A packet as the cost model sees it. Of a train, the first.
+job::send as_job(const packet& item);
+
+/// What one node has done, for the cost model. It goes to the host with the node's replies.
+class job_trace {
+public:
+  explicit job_trace(node_id node) : node_(node) {}
+
+  void computed(std::uint64_t tick, std::uint64_t operations);
+  /// `slots` is needed if the packet rides in them.
+  void sent(const packet& item, const slot_plan* slots);
+  /// Waited for the feeds of the step that starts in `tick`.
+  void was_fed(std::uint64_t tick, std::size_t feeds);
+  /// Waited for the tick's postings, results or weights.
+  void received(std::uint64_t tick, std::size_t packets);
+  /// Sent `result` once it had all the parts of a reduction.
+  void combined(channel_id reduction, std::size_t parts, const packet& result);
+
+  void move_into(reply& result) { result.merge({.jobs = std::exchange(jobs_, {})}); }
+
+private:
+  void note(std::uint64_t tick, job::any done) {
+    jobs_.push_back({{node_, std::move(done)}, tick});
+  }
+
+  node_id node_;
+  std::vector<logged_job> jobs_;
+};
+
+}  // namespace ganglion

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "fabric/job_trace.hpp"
+#include "fabric/running_minimum.hpp"
+
+namespace ganglion {
+
+class processor;
+class population_maker;
+
+/// What every node does: it forwards packets, and combines reductions and replies on their way to
+/// the host. That is all of a controller. A PE also has a processor. It knows nothing of CAF.
+class node {
+public:
+  /// `port` and `populations` must outlive the node.
+  node(const partitioned_model& model, node_id id, link_port& port, population_maker& populations);
+  node(const node&) = delete;
+  node& operator=(const node&) = delete;
+  ~node();
+
+  /// Takes a packet from a link, or one of control from this node's processor.
+  void handle(packet item);
+  /// Takes any other packet from this node's processor.
+  void post(packet item);
+  /// Null unless what `is_traffic` has to be recorded.
+  job_trace* job_trace_for(bool is_traffic) { return is_traffic ? job_trace_.get() : nullptr; }
+  /// Does all the work that the packets so far allow, and sends what comes of it.
+  void advance();
+  void flush() { router_.flush(); }
+  /// The answer to `wake_later`.
+  void wake();
+  void wake_later() { port_->wake_later(); }
+
+  /// Adds a part to the reply to a command: this node's own, or a child's.
+  void collect(std::uint64_t serial, reply part);
+
+  node_id id() const { return id_; }
+  const host_command::record& recording() const { return recording_; }
+  /// What it is waiting for, a line for each thing.
+  std::vector<std::string> describe_waits() const;
+
+private:
+  struct pending_reduction {
+    std::uint64_t tick;
+    content::partial total;
+    std::size_t parts_missing;
+  };
+  struct pending_reply {
+    reply total;
+    std::size_t parts_missing;
+  };
+
+  void post_in_slots(const packet& item);
+  void deliver(packet item);
+  void take_command(packet item);
+  void pass_minimum_on();
+  void combine(const packet& item, content::partial part);
+  /// How many parts of a reduction meet here.
+  std::size_t parts_of(channel_id reduction) const;
+  void pass_on(std::uint64_t tick, bool is_traffic, content::partial total);
+
+  const partitioned_model* model_;
+  node_id id_;
+  link_port* port_;
+  router router_;
+  host_command::record recording_;
+  running_minimum minimum_;
+  std::unique_ptr<job_trace> job_trace_;
+  std::unique_ptr<processor> processor_;
+  std::vector<pending_reduction> reductions_;
+  std::map<std::uint64_t, pending_reply> replies_;
+};
+
+}  // namespace ganglion

@@ -1,0 +1,213 @@
+// The kernels behind `whole_weights`.
+
+// Highway includes this once for each target, so it may have no ordinary guard.
+#if defined(GANGLION_WHOLE_KERNELS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef GANGLION_WHOLE_KERNELS_INL
+#undef GANGLION_WHOLE_KERNELS_INL
+#else
+#define GANGLION_WHOLE_KERNELS_INL
+#endif
+
+#include <hwy/highway.h>
+
+#include <array>
+#include <bit>
+
+#include "kernels/kernels.hpp"
+#include "kernels/tiles-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace ganglion::HWY_NAMESPACE {
+
+/// Returns where it stopped: before the first vector that is cut short or does not fit.
+template <class Tag>
+HWY_INLINE std::size_t narrow_vectors(Tag tag, const float* values, index_range range,
+                                      std::int16_t* narrow, float& greatest) {
+  constexpr hn::RebindToSigned<Tag> integers;
+  constexpr hn::Rebind<std::int16_t, Tag> shorts;
+  auto sizes = hn::Set(tag, greatest);
+  for (; range.first + hn::Lanes(tag) <= range.end; range.first += hn::Lanes(tag)) {
+    const auto exact = hn::LoadU(tag, values + range.first);
+    if (!hn::AllTrue(tag, hn::Le(hn::Abs(exact), hn::Set(tag, INT16_MAX)))) {
+      break;
+    }
+    const auto whole = hn::ConvertTo(integers, exact);
+    if (!hn::AllTrue(integers, hn::Eq(hn::BitCast(integers, exact),
+                                      hn::BitCast(integers, hn::ConvertTo(tag, whole))))) {
+      break;
+    }
+    hn::StoreU(hn::DemoteTo(shorts, whole), shorts, narrow + range.first);
+    sizes = hn::Max(sizes, hn::Abs(exact));
+  }
+  greatest = hn::GetLane(hn::MaxOfLanes(tag, sizes));
+  return range.first;
+}
+
+inline std::optional<float> try_to_narrow(const float* values, std::size_t count,
+                                          std::int16_t* narrow) {
+  float greatest = 0;
+  const std::size_t rest = narrow_vectors(floats, values, {0, count}, narrow, greatest);
+  return narrow_vectors(hn::CappedTag<float, 1>(), values, {rest, count}, narrow, greatest) == count
+             ? std::optional(greatest)
+             : std::nullopt;
+}
+
+constexpr hn::RebindToSigned<panel_tag> panel_integers;
+
+using integer_vector = hn::Vec<decltype(panel_integers)>;
+
+/// A sum for each unit, which takes two terms of 16 bits at a time.
+struct sums_of_pairs {
+  integer_vector sum;
+  integer_vector spill;  ///< Some targets keep half of the terms apart.
+
+  // NOLINTNEXTLINE(modernize-use-equals-default): GCC builds an implicit one for the wrong target
+  HWY_INLINE sums_of_pairs() {}
+
+  HWY_INLINE void start(std::int32_t value) {
+    sum = hn::Set(panel_integers, value);
+    spill = hn::Zero(panel_integers);
+  }
+
+  static HWY_INLINE void end_run() {}
+
+#if HWY_TARGET == HWY_SCALAR
+  HWY_INLINE void add(std::int32_t x_pair, const std::int32_t* weights) {
+    const auto x = std::bit_cast<std::array<std::int16_t, 2>>(x_pair);
+    const auto w = std::bit_cast<std::array<std::int16_t, 2>>(*weights);
+    sum = hn::Add(sum, hn::Set(panel_integers, x[0] * w[0] + x[1] * w[1]));
+  }
+
+  HWY_INLINE vector total() const {
+    return hn::ConvertTo(floats, sum);
+  }
+#else
+  HWY_INLINE void add(std::int32_t x_pair, const std::int32_t* weights) {
+    constexpr hn::Repartition<std::int16_t, panel_tag> shorts;
+    sum = hn::ReorderWidenMulAccumulate(
+        panel_integers, hn::BitCast(shorts, hn::Set(panel_integers, x_pair)),
+        hn::BitCast(shorts, hn::Load(panel_integers, weights)), sum, spill);
+  }
+
+  HWY_INLINE vector total() const {
+    return hn::ConvertTo(floats, hn::RearrangeToOddPlusEven(sum, spill));
+  }
+#endif
+};
+
+template <class Sums, std::size_t Panels>
+struct integer_lanes {
+  template <std::size_t Rows>
+  static HWY_NOINLINE void run(std::size_t lane, std::size_t panel, const integer_pass& pass) {
+    constexpr std::size_t vectors = Panels * panel_vectors;
+    const std::size_t words = pass.words;
+    const std::int32_t* x = pass.x + lane * words;
+    const std::int32_t* line = pass.weights + panel * words * panel_units;
+    Sums sums[Rows][vectors];  // NOLINT(modernize-avoid-c-arrays): they stay in registers
+    GANGLION_UNROLL
+    for (std::size_t i = 0; i < Rows * vectors; ++i) {
+      sums[i / vectors][i % vectors].start(pass.starts[lane + i / vectors]);
+    }
+    for (const std::int32_t* const end = x + words; x < end;) {
+      const std::int32_t* const run_end = x + std::min<std::size_t>(pass.run_words, end - x);
+      for (; x < run_end; ++x, line += panel_units) {
+        GANGLION_UNROLL
+        for (std::size_t i = 0; i < Rows * vectors; ++i) {
+          sums[i / vectors][i % vectors].add(x[i / vectors * words],
+                                             line + offset_of(i % vectors, words * panel_units));
+        }
+      }
+      GANGLION_UNROLL
+      for (std::size_t i = 0; i < Rows * vectors; ++i) {
+        sums[i / vectors][i % vectors].end_run();
+      }
+    }
+    GANGLION_UNROLL
+    for (std::size_t i = 0; i < Rows * vectors; ++i) {
+      hn::StoreU(sums[i / vectors][i % vectors].total(), floats,
+                 pass.sums.lane(lane + i / vectors) + panel * panel_units + i % vectors * width);
+    }
+  }
+};
+
+template <class Sums, std::size_t Rows>
+struct whole_panels {
+  template <std::size_t Panels>
+  static void run(std::size_t panel, const integer_pass& pass) {
+    in_tiles<Rows, integer_lanes<Sums, Panels>>({0, pass.sums.lanes}, panel, pass);
+  }
+};
+
+template <class Sums, std::size_t Rows, std::size_t Panels>
+void accumulate_whole(const integer_pass& pass) {
+  if (pass.sums.lanes == 1) {
+    in_tiles<single_tile_panels, whole_panels<Sums, 1>>(pass.panels, pass);
+  } else {
+    in_tiles<Panels, whole_panels<Sums, Rows>>(pass.panels, pass);
+  }
+}
+
+// Each product needs a register of its own, so a tile is half as large as one of floats.
+constexpr auto accumulate_pairs = accumulate_whole < sums_of_pairs, many_registers ? 6 : 3,
+               many_registers ? 2 : 1 > ;
+
+#if HWY_TARGET <= HWY_AVX3_DL
+/// A sum for each unit, which takes four terms of 8 bits at a time.
+struct sums_of_fours {
+  integer_vector sum;
+
+  HWY_INLINE void start(std::int32_t value) { sum = hn::Set(panel_integers, value); }
+  static HWY_INLINE void end_run() {}
+
+  // Highway 1.0 picks this target only where AVX-512 has VNNI, but neither wraps the instruction
+  // nor tells the compiler of it.
+  HWY_INLINE void add(std::int32_t x_four, const std::int32_t* weights) {
+    asm("vpdpbusd %2, %1, %0"
+        : "+v"(sum.raw)
+        : "v"(hn::Load(panel_integers, weights).raw), "v"(hn::Set(panel_integers, x_four).raw));
+  }
+
+  HWY_INLINE vector total() const { return hn::ConvertTo(floats, sum); }
+};
+
+constexpr auto accumulate_fours =
+    accumulate_whole<sums_of_fours, batch_tile_rows, batch_tile_panels>;
+#elif HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+/// The same without VNNI. It keeps two sums of 16 bits for each unit, and widens them after a run.
+struct sums_of_fours {
+  static constexpr hn::Repartition<std::int16_t, panel_tag> shorts{};
+
+  integer_vector sum;
+  hn::Vec<decltype(shorts)> halves;
+
+  HWY_INLINE void start(std::int32_t value) {
+    sum = hn::Set(panel_integers, value);
+    halves = hn::Zero(shorts);
+  }
+
+  // Highway 1.0 does not wrap this instruction. The addition is here too, or GCC copies each sum.
+  HWY_INLINE void add(std::int32_t x_four, const std::int32_t* weights) {
+    hn::Vec<decltype(shorts)> terms;
+    asm("vpmaddubsw %3, %2, %1; vpaddw %1, %0, %0"
+        : "+v"(halves.raw), "=&v"(terms.raw)
+        : "v"(hn::Load(panel_integers, weights).raw), "v"(hn::Set(panel_integers, x_four).raw));
+  }
+
+  HWY_INLINE void end_run() {
+    integer_vector unused = hn::Zero(panel_integers);  // On x86 all goes into the first sum.
+    sum = hn::ReorderWidenMulAccumulate(panel_integers, halves, hn::Set(shorts, 1), sum, unused);
+    halves = hn::Zero(shorts);
+  }
+
+  HWY_INLINE vector total() const { return hn::ConvertTo(floats, sum); }
+};
+
+constexpr auto accumulate_fours = accumulate_whole<sums_of_fours, 4, batch_tile_panels>;
+#else
+constexpr std::nullptr_t accumulate_fours = nullptr;
+#endif
+
+}  // namespace ganglion::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

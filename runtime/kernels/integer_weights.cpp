@@ -1,0 +1,173 @@
+#include "kernels/integer_weights.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+#include <limits>
+#include <numeric>
+#include <utility>
+
+#include "kernels/layout.hpp"
+
+namespace ganglion {
+
+namespace {
+
+constexpr double exact_sum_max = 1U << 24U;
+/// Below this many multiply-adds in a pass, floats are as quick.
+constexpr std::size_t worthwhile_terms_min = 1U << 17U;
+/// A copy takes about as long as a batch of this many lanes saves.
+constexpr std::size_t worthwhile_lanes_min = 32;
+
+template <class Narrow>
+constexpr std::size_t per_word = sizeof(std::int32_t) / sizeof(Narrow);
+
+template <class Narrow>
+constexpr std::size_t words_for(std::size_t sources) {
+  return (sources + per_word<Narrow> - 1) / per_word<Narrow>;
+}
+
+/// Weights of 8 bits must be unsigned. What this adds to a sum is taken off at its start.
+template <class Narrow>
+constexpr int weight_offset = sizeof(Narrow) == 1 ? 128 : 0;
+
+/// Two terms with a weight of 8 bits must fit 16.
+template <class Narrow>
+constexpr int input_max = sizeof(Narrow) == 1 ? INT16_MAX / (2 * UINT8_MAX) : INT16_MAX;
+/// With larger inputs, sums of 16 bits are widened so often that bytes gain nothing.
+constexpr float worthwhile_byte_input_max = 16;
+
+int greatest_magnitude(std::span<const std::int16_t> values) {
+  std::int16_t least = 0;
+  std::int16_t greatest = 0;
+  for (const std::int16_t value : values) {
+    least = std::min(least, value);
+    greatest = std::max(greatest, value);
+  }
+  return std::max<int>(greatest, -least);
+}
+
+bool are_all_zero(lane_table<float> sums, index_range panels) {
+  std::uint32_t bits = 0;
+  for (std::size_t lane = 0; lane < sums.lanes; ++lane) {
+    for (auto unit = panels.first * panel_units; unit < panels.end * panel_units; ++unit) {
+      bits |= std::bit_cast<std::uint32_t>(sums.lane(lane)[unit]);
+    }
+  }
+  return bits == 0;
+}
+
+}  // namespace
+
+bool integer_weights::try_to_accumulate(const dense_weights<const float>& weights,
+                                        std::uint64_t version, source_values x,
+                                        lane_table<float> sums) {
+  if (std::exchange(version_, version) != version) {
+    panels_read_ = 0;
+    was_tried_ = false;
+  }
+  if (was_tried_ ? !greatest_weight_ : !is_worth_copying(weights, sums.lanes)) {
+    return false;
+  }
+  line_.resize(weights.sources);
+  const auto first_lane = kernels_->try_to_narrow(x.lane(0), weights.sources, line_.data());
+  if (!first_lane || !are_all_zero(sums, weights.panels)) {
+    return false;
+  }
+  if (!std::exchange(was_tried_, true)) {
+    const bool bytes_pay =
+        kernels_->accumulate_fours != nullptr && *first_lane <= worthwhile_byte_input_max;
+    greatest_weight_ = bytes_pay ? pack_weights<std::int8_t>(weights) : std::nullopt;
+    is_in_bytes_ = greatest_weight_.has_value();
+    greatest_weight_ = is_in_bytes_ ? greatest_weight_ : pack_weights<std::int16_t>(weights);
+  }
+  if (!greatest_weight_) {
+    weights_ = aligned_vector<std::int32_t>();
+    return false;
+  }
+  const auto greatest_input = is_in_bytes_
+                                  ? pack_inputs<std::int8_t>(x, weights.sources, sums.lanes)
+                                  : pack_inputs<std::int16_t>(x, weights.sources, sums.lanes);
+  if (!greatest_input ||
+      static_cast<double>(weights.sources) * *greatest_weight_ * *greatest_input > exact_sum_max) {
+    return false;
+  }
+  const std::size_t words = is_in_bytes_ ? words_for<std::int8_t>(weights.sources)
+                                         : words_for<std::int16_t>(weights.sources);
+  const std::size_t run_words =
+      is_in_bytes_ ? input_max<std::int8_t> / std::max(1, static_cast<int>(*greatest_input))
+                   : words;
+  (is_in_bytes_ ? kernels_->accumulate_fours : kernels_->accumulate_pairs)(
+      {weights_.data(), inputs_.data(), starts_.data(), words, run_words, weights.panels, sums});
+  return true;
+}
+
+// Weights that have rested for a whole pass are likely to rest for more.
+bool integer_weights::is_worth_copying(const dense_weights<const float>& weights,
+                                       std::size_t lanes) {
+  const bool has_rested = panels_read_ * panel_units >= units_;
+  panels_read_ += weights.panels.end - weights.panels.first;
+  return units_ * weights.sources * lanes >= worthwhile_terms_min &&
+         (has_rested || lanes >= worthwhile_lanes_min);
+}
+
+template <class Narrow>
+std::optional<float> integer_weights::pack_inputs(source_values x, std::size_t sources,
+                                                  std::size_t lanes) {
+  const std::size_t words = words_for<Narrow>(sources);
+  inputs_.resize(lanes * words);
+  starts_.resize(lanes);
+  std::vector<Narrow> packed(words * per_word<Narrow>);
+  float greatest = 0;
+  for (std::size_t lane = 0; lane < lanes; ++lane) {
+    const auto found = kernels_->try_to_narrow(x.lane(lane), sources, line_.data());
+    if (!found || *found > input_max<Narrow>) {
+      return std::nullopt;
+    }
+    greatest = std::max(greatest, *found);
+    std::ranges::transform(line_, packed.begin(),
+                           [](std::int16_t value) { return static_cast<Narrow>(value); });
+    // It may wrap, as the kernel's sums do.
+    starts_[lane] = static_cast<std::int32_t>(
+        0U - weight_offset<Narrow> * std::accumulate(line_.begin(), line_.end(), 0U));
+    std::memcpy(&inputs_[lane * words], packed.data(), words * sizeof(std::int32_t));
+  }
+  return greatest;
+}
+
+// Most matrices fail in their first panel, before the room for all is taken.
+template <class Narrow>
+std::optional<float> integer_weights::pack_weights(const dense_weights<const float>& weights) {
+  constexpr std::size_t word_values = per_word<Narrow> * panel_units;
+  const std::size_t words = words_for<Narrow>(weights.sources);
+  const std::size_t size = weights.sources * panel_units;
+  std::vector<std::int16_t> narrow(words * word_values);
+  int greatest = 0;
+  for (std::size_t first = 0; first < units_; first += panel_units) {
+    if (!kernels_->try_to_narrow(weights.values + first * weights.sources, size, narrow.data())) {
+      return std::nullopt;
+    }
+    for (std::size_t unit = 0; weights.holes != nullptr && unit < panel_units; ++unit) {
+      narrow[weights.holes[first + unit] * panel_units + unit] = 0;
+    }
+    greatest = std::max(greatest, greatest_magnitude(narrow));
+    if (greatest > std::numeric_limits<Narrow>::max()) {
+      return std::nullopt;
+    }
+    weights_.resize(padded_units(units_) * words);
+    for (std::size_t word = 0; word < words; ++word) {
+      std::array<Narrow, word_values> packed{};
+      for (std::size_t unit = 0; unit < panel_units; ++unit) {
+        for (std::size_t part = 0; part < per_word<Narrow>; ++part) {
+          packed[unit * per_word<Narrow> + part] = static_cast<Narrow>(
+              narrow[word * word_values + part * panel_units + unit] + weight_offset<Narrow>);
+        }
+      }
+      std::memcpy(&weights_[first * words + word * panel_units], packed.data(), sizeof(packed));
+    }
+  }
+  return static_cast<float>(greatest);
+}
+
+}  // namespace ganglion

@@ -1,0 +1,95 @@
+#pragma once
+
+// The work per connection. Every kernel vectorises across units or lanes and never along a sum, so
+// each sum is the same chain of fused multiply-adds on every target.
+
+#include <ganglion/site.hpp>
+
+namespace ganglion {
+
+/// Weights as [panel][source][unit in panel].
+template <class Float>
+struct dense_weights {
+  Float* values;
+  std::size_t sources;
+  index_range panels;
+  const std::uint32_t* holes;  ///< If set, the source that each unit leaves out. They rise.
+};
+
+struct sparse_slice {
+  std::size_t start;
+  std::size_t shared_count;  ///< The connections that all its units have.
+};
+
+/// In each whole slice, as many connections as all its units have are interleaved, unit by unit.
+/// The rest of each unit's follow, together. So gathers need no masks, and nothing is padded.
+struct sparse_weights {
+  const float* values;
+  const std::uint32_t* slots;
+  const std::size_t* row_starts;  ///< As if each unit's connections lay together.
+  const sparse_slice* slices;     ///< And an empty one after the last.
+  /// The passes over the units. Each takes the next few connections of every unit, and since
+  /// sources rise, it reads only a stretch of them, which can stay in the cache.
+  std::size_t bands;
+};
+
+/// Neighbouring units whose connections are those of the first, but that their slots, their
+/// weights' places, or both may move on by one from each unit to the next.
+struct shared_run {
+  std::span<const std::uint32_t> slots;
+  const std::size_t* weight_indices;
+  const float* weights;
+  bool slots_move;
+  bool weights_move;
+  const std::uint32_t* holes;  ///< If set, the connection that each unit leaves out.
+};
+
+/// A product of whole numbers. Each word holds those of two or four sources, and the last is filled
+/// up with inputs of 0.
+struct integer_pass {
+  const std::int32_t* weights;  ///< As [panel][word][unit in panel].
+  const std::int32_t* x;        ///< As [lane][word].
+  const std::int32_t* starts;   ///< What the sums of each lane start at.
+  std::size_t words;
+  std::size_t run_words;  ///< Over so many, a sum of half of the terms fits 16 bits.
+  index_range panels;
+  lane_table<float> sums;  ///< They are set, not continued.
+};
+
+struct dense_pull {
+  const float* x;
+  const float* strengths;
+  const float* next_x;  ///< If set, the squared differences from it are added to `sums`.
+  float* sums;
+  bool backward;  ///< Start at the last panel.
+};
+
+struct kernel_set {
+  void (*accumulate_dense)(summand, const dense_weights<const float>&, source_values,
+                           lane_table<float> sums);
+  void (*pull_dense)(const dense_weights<float>&, const dense_pull&);
+  /// `velocities` may be null.
+  void (*descend_dense)(const dense_weights<float>&, float* velocities, source_values,
+                        const descent&);
+  /// Requires that `units` starts at a slice.
+  void (*accumulate_sparse)(summand, const sparse_weights&, index_range units, const float* x,
+                            float* sums);
+  /// `units` and `sums` count from the first unit of the run.
+  void (*accumulate_shared)(summand, const shared_run&, index_range units, const float* x,
+                            float* sums);
+  /// Returns the greatest magnitude, if each value is exactly an `int16_t`.
+  std::optional<float> (*try_to_narrow)(const float* values, std::size_t count,
+                                        std::int16_t* narrow);
+  /// Both factors are `int16_t`.
+  void (*accumulate_pairs)(const integer_pass&);
+  /// Weights are `uint8_t`, and x is `int8_t`. Null where the processor has no such operation.
+  void (*accumulate_fours)(const integer_pass&);
+  /// The first position of the least value, ignoring NaN; 0 if none is below infinity.
+  std::size_t (*find_least)(const float* values, std::size_t count);
+  bool (*all_finite)(const float* values, std::size_t count);
+  /// The sum of a hash of each member's value, with one NaN for all.
+  std::uint64_t (*hash_floats)(std::uint64_t key, std::span<const std::uint32_t> members,
+                               const float* values);
+};
+
+}  // namespace ganglion

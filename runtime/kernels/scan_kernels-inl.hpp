@@ -1,0 +1,94 @@
+// The kernels that pass over one value of each unit.
+
+// Highway includes this once for each target, so it may have no ordinary guard.
+#if defined(GANGLION_SCAN_KERNELS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef GANGLION_SCAN_KERNELS_INL
+#undef GANGLION_SCAN_KERNELS_INL
+#else
+#define GANGLION_SCAN_KERNELS_INL
+#endif
+
+#include <hwy/highway.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+
+#include <ganglion/random.hpp>
+
+#include "kernels/kernels.hpp"
+#include "kernels/tiles-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace ganglion::HWY_NAMESPACE {
+
+/// Infinity if there is none below that.
+HWY_INLINE float least_of(const float* values, index_range range) {
+  // Not `Min`, whose answer for NaN differs between targets.
+  const auto lesser = [](vector a, vector least)
+                          HWY_ATTR { return hn::IfThenElse(hn::Lt(a, least), a, least); };
+  vector first = hn::Set(floats, std::numeric_limits<float>::infinity());
+  vector second = first;
+  vector third = first;
+  vector fourth = first;
+  for (; range.first + 4 * width <= range.end; range.first += 4 * width) {
+    first = lesser(hn::LoadU(floats, values + range.first), first);
+    second = lesser(hn::LoadU(floats, values + range.first + width), second);
+    third = lesser(hn::LoadU(floats, values + range.first + 2 * width), third);
+    fourth = lesser(hn::LoadU(floats, values + range.first + 3 * width), fourth);
+  }
+  float least =
+      hn::GetLane(hn::MinOfLanes(floats, lesser(lesser(first, second), lesser(third, fourth))));
+  for (; range.first < range.end; ++range.first) {
+    least = values[range.first] < least ? values[range.first] : least;
+  }
+  return least;
+}
+
+inline std::size_t find_least(const float* values, std::size_t count) {
+  constexpr std::size_t part_size = 512;  // Only the best part is read a second time.
+  float least = std::numeric_limits<float>::infinity();
+  std::size_t index = count;
+  for (std::size_t first = 0; first < count; first += part_size) {
+    if (const float found = least_of(values, {first, std::min(first + part_size, count)});
+        found < least) {
+      least = found;
+      index = first;
+    }
+  }
+  if (index == count) {
+    return 0;
+  }
+  while (index + width <= count &&
+         hn::AllFalse(floats, hn::Eq(hn::LoadU(floats, values + index), hn::Set(floats, least)))) {
+    index += width;
+  }
+  return std::find(values + index, values + count, least) - values;
+}
+
+/// An exponent of all ones carries into the sign bit. The compiler vectorises the loop.
+inline bool all_finite(const float* values, std::size_t count) {
+  std::uint32_t carries = 0;
+  for (std::size_t index = 0; index < count; ++index) {
+    carries |= (std::bit_cast<std::uint32_t>(values[index]) & 0x7F800000U) + 0x00800000U;
+  }
+  return carries >> 31U == 0;
+}
+
+/// A plain loop, which the compiler vectorises for the target.
+inline std::uint64_t hash_floats(std::uint64_t key, std::span<const std::uint32_t> members,
+                                 const float* values) {
+  std::uint64_t sum = 0;
+  for (std::size_t index = 0; index < members.size(); ++index) {
+    const float value =
+        std::isnan(values[index]) ? std::numeric_limits<float>::quiet_NaN() : values[index];
+    sum += scramble(key ^ (std::uint64_t{members[index]} << 32U | std::bit_cast<uint32_t>(value)));
+  }
+  return sum;
+}
+
+}  // namespace ganglion::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

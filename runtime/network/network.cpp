@@ -1,0 +1,109 @@
+#include <ganglion/network.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include <ganglion/detail/overloaded.hpp>
+#include <ganglion/detail/wording.hpp>
+#include <ganglion/error.hpp>
+
+namespace ganglion {
+
+namespace {
+
+void require_room(std::size_t count, std::size_t limit, std::string_view what) {
+  if (count >= limit) {
+    throw input_error(fmt::format("a net may have up to {} {}; use fewer and larger ones",
+                                  with_commas(limit), what));
+  }
+}
+
+}  // namespace
+
+std::vector<std::uint32_t> layer::members() const {
+  std::vector<std::uint32_t> living;
+  living.reserve(unit_count());
+  for (std::uint32_t member = 0; member < size; ++member) {
+    if (!removed.contains(member)) {
+      living.push_back(member);
+    }
+  }
+  return living;
+}
+
+layer_id network::add(layer description) {
+  require_room(layers_.size(), layers_max, "layers");
+  layers_.push_back(std::move(description));
+  return id_at<layer_id>(layers_.size() - 1);
+}
+
+void network::add(const std::string& name, const network& part) {
+  const network original = part;  // `part` may be this net.
+  const auto shift = []<class Id>(Id& id, std::size_t by) { id = id_at<Id>(index_of(id) + by); };
+  const std::size_t layers = layers_.size();
+  const std::size_t channels = channels_.size();
+  const std::size_t projections = projections_.size();
+  for (layer copy : original.layers_) {
+    copy.name = fmt::format("{}.{}", name, copy.name);
+    add(std::move(copy));
+  }
+  for (const channel::any& copy : original.channels_) {
+    std::visit(
+        overloaded{[&](channel::output& output) { shift(output.layer, layers); },
+                   [&](channel::feed& feed) { feed.name = fmt::format("{}.{}", name, feed.name); },
+                   [&](channel::reduction& reduction) { shift(reduction.source, channels); },
+                   [](channel::constant&) {}},
+        channels_.emplace_back(copy));
+  }
+  for (const projection& each : original.projections_) {
+    projection& copy = at(connect(each));
+    shift(copy.source, channels);
+    shift(copy.target, layers);
+    if (auto* mirror = std::get_if<pattern::mirror>(&copy.pattern)) {
+      shift(mirror->forward, projections);
+    }
+  }
+  reserve_lanes(original.lanes_max_);
+}
+
+layer_id network::layer_named(std::string_view name) const {
+  const auto found = std::ranges::find(layers_, name, &layer::name);
+  if (found == layers_.end()) {
+    std::vector<std::string> names;
+    std::ranges::transform(layers_, std::back_inserter(names), &layer::name);
+    throw input_error(fmt::format("there is no layer {}; {}", excerpt(name), suggest(name, names)));
+  }
+  return id_at<layer_id>(found - layers_.begin());
+}
+
+projection_id network::connect(projection description) {
+  require_room(projections_.size(), projections_max, "projections");
+  projections_.push_back(std::move(description));
+  return id_at<projection_id>(projections_.size() - 1);
+}
+
+channel_id network::output(layer_id layer, std::string field) {
+  channel::output wanted{layer, std::move(field)};
+  for (std::size_t index = 0; index < channels_.size(); ++index) {
+    if (const auto* known = std::get_if<channel::output>(&channels_[index]);
+        known != nullptr && *known == wanted) {
+      return id_at<channel_id>(index);
+    }
+  }
+  return add_channel(std::move(wanted));
+}
+
+channel_id network::reduce(channel_id source, std::string type) {
+  return add_channel(channel::reduction{source, std::move(type)});
+}
+
+channel_id network::constant(float value) {
+  return add_channel(channel::constant{value});
+}
+
+void network::reserve_lanes(std::size_t lanes) {
+  lanes_max_ = std::max(lanes_max_, lanes);
+}
+
+}  // namespace ganglion

@@ -1,0 +1,33 @@
+#include <fmt/compile.h>
+
+#include <ganglion/detail/events.hpp>
+#include <ganglion/io/json_text.hpp>
+
+namespace ganglion {
+
+std::string as_json_line(const fire_event& event) {
+  return fmt::format(FMT_COMPILE(R"({{"event": "fire", "unit": {}, "step": {}, "tick": {}}})"
+                                 "\n"),
+                     index_of(event.unit), event.step, event.tick);
+}
+
+std::string as_json_line(const hop_event& event) {
+  return fmt::format(
+      FMT_COMPILE(R"({{"event": "hop", "from": {}, "to": {}, "bytes": {}, "tick": {}}})"
+                  "\n"),
+      index_of(event.from), index_of(event.to), event.bytes, event.tick);
+}
+
+std::string as_json_line(const curve_value& point) {
+  return fmt::format(R"({{"event": "curve", "name": {}, "step": {}, "value": {}}})"
+                     "\n",
+                     json_text(point.name), point.step, json_number(point.value));
+}
+
+std::string as_json_line(std::string_view text) {
+  return fmt::format(R"({{"event": "text", "text": {}}})"
+                     "\n",
+                     json_text(text));
+}
+
+}  // namespace ganglion

@@ -1,0 +1,126 @@
+// Estimates a network's size from its description, before anything is allocated.
+
+#include <ganglion/detail/memory.hpp>
+#include <ganglion/host.hpp>
+
+#include "kernels/layout.hpp"
+#include "partition/processes.hpp"
+#include "partition/slot_plan.hpp"
+
+namespace ganglion {
+
+namespace {
+
+// Rounded up from what the resident set grows by.
+constexpr double bytes_per_node = 3000;
+constexpr double bytes_per_link_end = 400;
+constexpr double bytes_per_block = 2000;
+constexpr double bytes_per_small_actor = 4000;
+constexpr double placement_bytes_per_unit = 24;
+constexpr double shared_bytes_per_unit = 12;
+/// A block with shared weights spells out one row at a time.
+constexpr double row_bytes_per_connection = 28;
+
+double real(std::size_t count) {
+  return static_cast<double>(count);
+}
+
+class estimate {
+public:
+  estimate(const schema& net, const machine& hardware)
+      : net_(&net), hardware_(&hardware), lanes_(real(net.net().lanes_max())) {
+    const double links =
+        real(hardware.nodes->neighbours(hardware.nodes->working_pes().front()).size());
+    size_ = {net.unit_count(), net.site_count(), 0,
+             real(hardware.nodes->node_count()) * (bytes_per_node + links * bytes_per_link_end)};
+    for (std::size_t index = 0; index < net.layer_count(); ++index) {
+      add_layer(id_at<layer_id>(index));
+    }
+  }
+
+  const network_size& size() const { return size_; }
+
+private:
+  void add_layer(layer_id id) {
+    const unit_definition& definition = net_->at(id).definition();
+    const std::size_t units = net_->net().at(id).unit_count();
+    if (units == 0) {
+      return;
+    }
+    const std::size_t holders = std::min(units, hardware_->nodes->pe_count());
+    const bool as_actors = hardware_->grain == grain::unit || definition.is_free_standing;
+    const std::size_t blocks = as_actors ? units : holders;
+    const std::size_t block_units = (units + blocks - 1) / blocks;
+    const double cells = real(blocks) * real(padded_units(block_units));
+    const double overhead = real(blocks) * (as_actors ? bytes_per_small_actor : bytes_per_block);
+
+    size_.memory_bytes += overhead + real(units) * placement_bytes_per_unit;
+    for (const auto& field : definition.fields) {
+      // An output is also in a packet, and any field may be gathered.
+      const double lanes = field->role == field_role::property ? 1 : lanes_;
+      size_.memory_bytes += 2 * cells * lanes * real(field->element.size);
+    }
+    for (std::size_t input = 0; input < definition.inputs.size(); ++input) {
+      if (!definition.inputs[input]->is_site()) {
+        continue;
+      }
+      size_.memory_bytes +=
+          overhead + cells * lanes_ * real(definition.inputs[input]->value_floats) * sizeof(float);
+      const double fields = real(definition.inputs[input]->connection_fields.size());
+      for (const projection_id projection : net_->at(id).projections_by_input[input]) {
+        const double connections = expected_connections(*net_, projection);
+        const projection_schema& shape = net_->at(projection);
+        size_.connections += connections;
+        if (shape.shares_with) {
+          size_.memory_bytes += real(units) * shared_bytes_per_unit +
+                                real(shape.shared_count) * sizeof(float) +
+                                real(blocks) * connections / real(units) * row_bytes_per_connection;
+        } else if (shape.is_full && is_stored_dense(block_units)) {
+          size_.memory_bytes += connections * cells / real(units) * fields * sizeof(float);
+        } else {
+          size_.memory_bytes += connections * (fields + 1) * sizeof(float) + cells * 8;
+        }
+        add_latches(projection, connections, real(holders));
+      }
+    }
+  }
+
+  /// Each PE keeps a copy of the values that it reads. All share those of a feed.
+  void add_latches(projection_id projection, double connections, double holders) {
+    const channel_id source = net_->net().projections()[index_of(projection)].source;
+    const channel_schema& values = net_->at(source);
+    const bool is_output = std::holds_alternative<channel::output>(net_->net().at(source));
+    const double width = real(values.width);
+    const double slots = is_output ? std::min(holders * width, 2 * connections) : 2 * width;
+    size_.memory_bytes += slots * lanes_ * real(values.element.size);
+  }
+
+  const schema* net_;
+  const machine* hardware_;
+  double lanes_;
+  network_size size_;
+};
+
+}  // namespace
+
+network_size measure(const network& net, const machine& hardware, const registry& types) {
+  const schema checked(net, types);
+  if (net.lanes_max() > lanes_max) {
+    throw input_error(fmt::format("a batch may hold up to {} rows", with_commas(lanes_max)));
+  }
+  if (hardware.slots) {
+    require_room_for_slots(checked, *hardware.nodes);
+  }
+  const network_size size = estimate(checked, hardware).size();
+  require_a_pe_for_each_process(hardware);
+  const double processes_here =
+      1 + real(std::ranges::count_if(hardware.workers, &endpoint::is_loopback));
+  require_memory(
+      size.memory_bytes * processes_here / real(hardware.process_count()),
+      fmt::format("a net of {} and {:.3g} connections", counted(size.units, "unit"),
+                  size.connections),
+      hardware.grain == grain::unit ? "make it smaller, or use grain = \"pe\"" : "make it smaller");
+  return size;
+}
+
+}  // namespace ganglion

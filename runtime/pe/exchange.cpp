@@ -1,0 +1,227 @@
+#include "pe/exchange.hpp"
+
+namespace ganglion {
+
+exchange::exchange(const partitioned_model& model, node& owner)
+    : model_(&model),
+      owner_(&owner),
+      latches_(model.schema().channel_count()),
+      inlets_(latches_.size()),
+      outlets_(latches_.size()) {
+  // A subscription may overtake the command to build, so the outlets are there from the start.
+  for (std::size_t layer = 0; layer < model.schema().layer_count(); ++layer) {
+    if (!model.members_on(id_at<layer_id>(layer), owner.id()).empty()) {
+      for (const channel_id output : model.schema().at(id_at<layer_id>(layer)).outputs) {
+        outlets_[index_of(output)].emplace(model, output, owner.id());
+      }
+    }
+  }
+}
+
+std::span<const latch_layout> exchange::subscribe() {
+  slots_.resize(latches_.size());
+  for (std::size_t layer = 0; layer < model_->schema().layer_count(); ++layer) {
+    if (model_->members_on(id_at<layer_id>(layer), owner_->id()).empty()) {
+      continue;
+    }
+    for (const channel_id channel : model_->schema().at(id_at<layer_id>(layer)).reads) {
+      if (auto& opened = inlets_[index_of(channel)]; !opened) {
+        opened.emplace(*model_, channel, owner_->id(), latches_[index_of(channel)]);
+        slots_[index_of(channel)] = opened->slots();
+        // The PE's own outlet answers at once, and the count is right again afterwards.
+        const std::size_t asked = opened->subscribe(*owner_);
+        subscriptions_missing_ += static_cast<std::ptrdiff_t>(asked);
+      }
+    }
+  }
+  return slots_;
+}
+
+void exchange::receive(packet item) {
+  if (auto* fed = std::get_if<content::fed>(&item.content)) {
+    inlets_[index_of(fed->channel)]->hold(std::move(*fed));
+  } else if (auto* request = std::get_if<content::subscription>(&item.content)) {
+    outlets_[index_of(request->channel)]->subscribe(item.source, std::move(request->positions));
+    owner_->handle({.source = owner_->id(),
+                    .targets = to_node(item.source),
+                    .content = content::subscribed{}});
+  } else if (std::holds_alternative<content::subscribed>(item.content)) {
+    --subscriptions_missing_;
+  } else if (std::holds_alternative<content::latest>(item.content)) {
+    latest_.push_back(std::move(item));
+  } else {
+    const std::size_t ticks_ahead = item.tick - tick_;
+    inbox_.resize(std::max(inbox_.size(), ticks_ahead + 1));
+    inbox_[ticks_ahead].push_back(std::move(item));
+  }
+}
+
+void exchange::set_lanes(std::size_t lanes) {
+  for (auto& opened : inlets_) {
+    if (opened) {
+      opened->set_lanes(lanes);
+    }
+  }
+}
+
+void exchange::resume(const host_command::resume& saved) {
+  tick_ = saved.tick;
+  for (const auto& [channel, last] : saved.feeds) {
+    if (auto& opened = inlets_[index_of(channel)]) {
+      opened->adopt(last.values, last.stamp);
+    }
+  }
+}
+
+std::optional<channel_id> exchange::missing_feed(const program& script) {
+  for (const channel_id feed : script.feeds) {
+    if (auto& opened = inlets_[index_of(feed)]; opened && !opened->holds_next_step()) {
+      return feed;
+    }
+  }
+  return std::nullopt;
+}
+
+std::size_t exchange::latch_feeds(const program& script) {
+  std::size_t count = 0;
+  for (const channel_id feed : script.feeds) {
+    if (auto& opened = inlets_[index_of(feed)]) {
+      opened->adopt_next_step(stamp_visible_in(tick_));
+      ++count;
+    }
+  }
+  return count;
+}
+
+output_view exchange::output_of(const local_population& source, channel_id channel) const {
+  return source.output(model_->schema().at(channel).field);
+}
+
+void exchange::post_turn(const turn_call& call, const local_population& source,
+                         const selection& units) {
+  for (const channel_id channel : call.program->posted) {
+    outlets_[index_of(channel)]->post_turn(output_of(source, channel), units, call, *owner_);
+  }
+}
+
+void exchange::post_all(const turn_call& call, const local_population& source) {
+  for (const channel_id channel : call.program->posted) {
+    outlets_[index_of(channel)]->post_all(output_of(source, channel), tick_, *owner_);
+  }
+}
+
+void exchange::post_latest(const turn_call& call, const local_population& source, bool is_last) {
+  for (const channel_id channel : call.program->posted) {
+    outlets_[index_of(channel)]->post_latest(output_of(source, channel), call, is_last, *owner_);
+  }
+}
+
+void exchange::contribute(const turn_call& call, const local_population& source) {
+  for (const auto use : call.program->reduced) {
+    const channel_schema& channel = model_->schema().at(use.channel);
+    const output_view output = source.output(channel.field);
+    const auto members = model_->members_on(channel.layer, owner_->id());
+    payload folded(output.values->lanes() * channel.element.size);
+    for (std::size_t lane = 0; lane < output.values->lanes(); ++lane) {
+      channel.reduction->fold(output.values->at(lane, 0), members, model_->simd(),
+                              folded.data() + lane * channel.element.size);
+    }
+    owner_->post(
+        {owner_->id(), to_node(owner_->id()), tick_, call.is_traffic(),
+         content::partial{use.channel, std::move(folded), output.posted->max(), use.is_watched}});
+  }
+}
+
+std::size_t exchange::latch_latest(std::uint64_t first_tick) {
+  std::size_t lasts = 0;
+  for (const packet& item : latest_) {
+    const auto& posting = std::get<content::latest>(item.content);
+    reach_tick(item.tick + 1);
+    inlets_[index_of(posting.channel)]->store_latest(
+        item.source, posting, stamp_visible_in(first_tick), stamp_visible_in(tick_));
+    lasts += posting.is_last ? 1 : 0;
+  }
+  latest_.clear();
+  return lasts;
+}
+
+std::size_t exchange::publisher_count(channel_id channel) const {
+  const auto& opened = inlets_[index_of(channel)];
+  return opened ? opened->publishers().size() : 0;
+}
+
+void exchange::expect(const phase_program& phase, const schedule& turns) {
+  expected_ = 0;
+  for (const turn_program& turn : phase.turns) {
+    if (!turns.includes(turn.layer)) {
+      continue;
+    }
+    for (const channel_id channel : turn.posted) {
+      const auto& opened = inlets_[index_of(channel)];
+      expected_ += opened ? turns.posters_among(opened->publishers()) : 0;
+    }
+    for (const auto use : turn.reduced) {
+      expected_ += inlets_[index_of(use.channel)] ? 1 : 0;
+    }
+  }
+}
+
+void exchange::close_tick(bool time_passes) {
+  packet_batch& arrived = inbox_.front();
+  for (packet& item : arrived) {
+    if (auto* result = std::get_if<content::reduced>(&item.content)) {
+      inlets_[index_of(result->channel)]->adopt(std::move(result->values), result->stamp);
+    } else {
+      const auto& posting = std::get<content::posting>(item.content);
+      inlets_[index_of(posting.channel)]->store(item.source, posting);
+    }
+  }
+  for (const packet& item : arrived) {
+    if (const auto* posting = std::get_if<content::posting>(&item.content)) {
+      inlets_[index_of(posting->channel)]->commit();
+    }
+  }
+  arrived.clear();
+  if (time_passes) {
+    ++tick_;
+    if (inbox_.size() > 1) {
+      inbox_.pop_front();
+    }
+  }
+}
+
+std::string exchange::describe_missing(const turn_program& turn, const schedule& turns) const {
+  const auto has_come = [&](channel_id channel, std::optional<node_id> publisher) {
+    return std::ranges::any_of(inbox_.front(), [&](const packet& item) {
+      const auto* posting = std::get_if<content::posting>(&item.content);
+      return posting != nullptr ? posting->channel == channel && item.source == publisher
+                                : std::get<content::reduced>(item.content).channel == channel;
+    });
+  };
+  for (const channel_id channel : turn.posted) {
+    const auto& opened = inlets_[index_of(channel)];
+    for (const node_id publisher : opened ? opened->publishers() : std::span<const node_id>()) {
+      if (turns.posts(publisher) && !has_come(channel, publisher)) {
+        return model_->schema().at(channel).name + " from " + model_->nodes().label(publisher);
+      }
+    }
+  }
+  for (const auto use : turn.reduced) {
+    if (inlets_[index_of(use.channel)] && !has_come(use.channel, std::nullopt)) {
+      return model_->schema().at(use.channel).name;
+    }
+  }
+  return "";
+}
+
+std::string exchange::describe_missing(const phase_program& phase, const schedule& turns) const {
+  for (const turn_program& turn : phase.turns) {
+    if (std::string missing = turns.includes(turn.layer) ? describe_missing(turn, turns) : "";
+        !missing.empty()) {
+      return missing;
+    }
+  }
+  return "nothing, but has more packets than it expects";
+}
+
+}  // namespace ganglion

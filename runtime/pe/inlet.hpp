@@ -1,0 +1,69 @@
+#pragma once
+
+#include <deque>
+
+#include "fabric/node.hpp"
+#include "kernels/bundles.hpp"
+
+namespace ganglion {
+
+/// Fills one PE's latch for one channel from the packets that arrive.
+class inlet {
+public:
+  /// Finds which of the channel's values the PE's units read. `target` must outlive the inlet.
+  inlet(const partitioned_model& model, channel_id channel, node_id pe, latch& target);
+
+  const latch_layout& slots() const { return slots_; }
+  /// Asks the publishers for those values, and returns how many it asked.
+  std::size_t subscribe(node& sender) const;
+
+  /// The PEs that post to this one, rising. Only for an output.
+  std::span<const node_id> publishers() const;
+
+  void set_lanes(std::size_t lanes);
+
+  /// Takes one of a tick's postings. `commit` ends the tick, and the postings must last till then.
+  void store(node_id publisher, const content::posting& posting);
+  void commit();
+  /// Takes a posting of the free clock. PEs' ticks differ there, so a value that was posted after
+  /// stamp `since` and has not come before gets this PE's own stamp `now`.
+  void store_latest(node_id publisher, const content::posting& posting, std::uint64_t since,
+                    std::uint64_t now);
+  /// Takes all the values of a feed or a reduction at once.
+  void adopt(payload values, std::uint64_t stamp);
+
+  /// Keeps a feed's values for the steps to come. The host's lead bounds how many there are.
+  void hold(content::fed train) { waiting_.push_back(std::move(train)); }
+  bool holds_next_step() const { return !waiting_.empty(); }
+  void adopt_next_step(std::uint64_t stamp);
+
+private:
+  struct arrival {
+    std::span<const std::uint32_t> slots;
+    const content::posting* posting;
+
+    std::uint32_t slot(std::size_t value) const {
+      return slots[posting->positions ? (*posting->positions)[value] : value];
+    }
+  };
+
+  void find_sources_read();
+  std::span<const std::uint32_t> slots_from(node_id publisher) const;
+
+  const partitioned_model* model_;
+  channel_id id_;
+  const channel_schema* channel_;
+  node_id pe_;
+  latch* latch_;
+  bool must_subscribe_;
+  latch_layout slots_;
+  // Only where the PE reads a part of the channel.
+  std::vector<node_id> publishers_;
+  std::vector<std::vector<std::uint32_t>> slots_by_publisher_;
+  std::vector<arrival> arrivals_;
+  counters stamps_heard_;  ///< The publishers' own, under the free clock.
+  std::deque<content::fed> waiting_;
+  std::uint64_t steps_adopted_ = 0;  ///< Of the first train.
+};
+
+}  // namespace ganglion

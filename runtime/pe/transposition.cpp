@@ -1,0 +1,96 @@
+#include "pe/transposition.hpp"
+
+#include <ganglion/detail/collectives.hpp>
+
+namespace ganglion {
+
+void require_transposable(const schema& net, projection_id mirror) {
+  const projection& copy = net.net().at(mirror);
+  const auto reads_all_of = [&](projection_id id, layer_id source) {
+    const auto* output = std::get_if<channel::output>(&net.net().at(net.net().at(id).source));
+    return output != nullptr && output->layer == source && net.at(id).is_full &&
+           !net.at(id).shares_with;
+  };
+  const auto* pattern = std::get_if<pattern::mirror>(&copy.pattern);
+  if (pattern == nullptr || !reads_all_of(pattern->forward, copy.target) ||
+      !reads_all_of(mirror, net.net().at(pattern->forward).target)) {
+    net.refuse(copy.target,
+               "only the mirror of a complete projection between whole layers can be updated, and "
+               "only if the weights are not shared");
+  }
+}
+
+transposition::transposition(const partitioned_model& model,
+                             const host_command::update_mirror& given, node& owner,
+                             std::uint64_t tick)
+    : model_(&model),
+      order_(given),
+      owner_(&owner),
+      tick_(tick),
+      original_(std::get<pattern::mirror>(model.net().at(given.mirror).pattern).forward),
+      senders_(model.net().at(original_).target),
+      receivers_(model.net().at(given.mirror).target) {}
+
+query::gather transposition::original_rows() const {
+  return {weights_of(model_->schema(), original_)};
+}
+
+void transposition::scatter(const std::vector<field_piece>& pieces) const {
+  const auto members = model_->members_on(senders_, owner_->id());
+  if (members.empty()) {
+    return;
+  }
+  const std::size_t width = model_->net().at(receivers_).size;
+  std::vector<const float*> rows(members.size());
+  for (const field_piece& piece : pieces) {
+    for (std::size_t index = 0; index < piece.members.size(); ++index) {
+      rows[std::ranges::lower_bound(members, piece.members[index]) - members.begin()] =
+          reinterpret_cast<const float*>(piece.bytes.data()) + index * width;
+    }
+  }
+  for (const node_id receiver : in_exchange_order(owner_->id(), model_->holders(receivers_))) {
+    const auto columns = model_->members_on(receivers_, receiver);
+    const payload block(columns.size() * rows.size() * sizeof(float));
+    auto* const values = reinterpret_cast<float*>(block.data());
+    constexpr std::size_t rows_at_once = 8;  // So few that their lines stay in the cache.
+    for (std::size_t first = 0; first < rows.size(); first += rows_at_once) {
+      for (std::size_t column = 0; column < columns.size(); ++column) {
+        for (std::size_t row = first; row < std::min(first + rows_at_once, rows.size()); ++row) {
+          values[column * rows.size() + row] = rows[row][columns[column]];
+        }
+      }
+    }
+    owner_->post({owner_->id(), to_node(receiver), tick_, order_.is_traffic,
+                  content::weights{model_->net().at(order_.mirror).source, block}});
+  }
+}
+
+std::size_t transposition::packets_due() const {
+  return model_->members_on(receivers_, owner_->id()).empty() ? 0
+                                                              : model_->holders(senders_).size();
+}
+
+query::assign transposition::mirrored_rows(const packet_batch& arrived) const {
+  const auto members = model_->members_on(receivers_, owner_->id());
+  const std::size_t width = model_->net().at(senders_).size;
+  auto rows = std::make_shared<field_values>(field_values{element_of<float>()});
+  for (std::uint32_t member = 0; member < model_->net().at(receivers_).size; ++member) {
+    const bool is_own = model_->owner(receivers_, member) == owner_->id();
+    rows->row_starts.push_back(rows->row_starts.back() + (is_own ? width : 0));
+  }
+  rows->bytes.resize(members.size() * width * sizeof(float));
+  auto* const values = reinterpret_cast<float*>(rows->bytes.data());
+  for (const packet& item : arrived) {
+    const auto* next =
+        reinterpret_cast<const float*>(std::get<content::weights>(item.content).values.data());
+    const auto sources = model_->members_on(senders_, item.source);
+    for (std::size_t row = 0; row < members.size(); ++row) {
+      for (const std::uint32_t source : sources) {
+        values[row * width + source] = *next++;
+      }
+    }
+  }
+  return {weights_of(model_->schema(), order_.mirror), std::move(rows)};
+}
+
+}  // namespace ganglion

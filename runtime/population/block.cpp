@@ -1,0 +1,340 @@
+#include "population/block.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <ganglion/detail/overloaded.hpp>
+
+namespace ganglion {
+
+namespace {
+
+unit_instance instantiate(const partitioned_model& model, layer_id layer) {
+  parameters keys(model.net().at(layer).parameters);
+  return {model.types(), model.net().at(layer).unit_type, keys, model.net().at(layer).sites,
+          model.simd().unit_loops};
+}
+
+}  // namespace
+
+void firing_record::merge(firing_record&& other) {
+  count += other.count;
+  work += other.work;
+  is_unsettled |= other.is_unsettled;
+  keep_first(diverged, std::move(other.diverged));
+  std::ranges::copy(other.events, std::back_inserter(events));
+  std::ranges::move(other.requests, std::back_inserter(requests));
+}
+
+std::uint64_t firing_record::move_into(reply& result) {
+  result.is_unsettled |= std::exchange(is_unsettled, false);
+  if (diverged) {
+    keep_first(result.diverged, std::exchange(diverged, std::nullopt));
+  }
+  std::ranges::copy(events, std::back_inserter(result.fires));
+  std::ranges::move(requests, std::back_inserter(result.requests));
+  events.clear();
+  requests.clear();
+  return std::exchange(count, 0);
+}
+
+block::block(const partitioned_model& model, layer_id layer, std::span<const std::uint32_t> members)
+    : model_(&model),
+      layer_(layer),
+      instance_(instantiate(model, layer)),
+      store_(model, layer, members, definition()),
+      choices_(model.seed(), "process", index_of(layer)),
+      meter_(model.records_jobs() ? std::make_unique<work_meter>(model, layer, members) : nullptr),
+      readings_(definition().inputs.size()),
+      chosen_(definition().processes.size()) {
+  definition().members = members;
+  definition().net = &model.net();
+  definition().layer = layer;
+  definition().should_give_up = [&model] { return model.is_asked_to_stop(); };
+  const auto is_old = [&](std::uint32_t member) {
+    return !model.is_newborn(model.schema().id_of(layer, member));
+  };
+  create(std::ranges::partition_point(members, is_old) - members.begin());
+}
+
+unit_id block::id_of(std::size_t index) const {
+  return model_->schema().id_of(layer_, definition().members[index]);
+}
+
+std::string block::describe_code(std::string_view what, std::string_view process) const {
+  const layer& own = model_->net().at(layer_);
+  const std::string part =
+      process.empty() ? std::string(what) : fmt::format("{} {}", what, excerpt(process));
+  return fmt::format("in layer {}, {} of the type {}", excerpt(own.name), part,
+                     excerpt(own.unit_type));
+}
+
+void block::take_turn(const turn_call& call, const selection& units, const latch_set& latches,
+                      firing_record& record) {
+  definition().tick = call.tick;
+  const layer_schema& layer = model_->schema().at(layer_);
+  for (std::size_t input = 0; input < readings_.size(); ++input) {
+    if (!definition().inputs[input]->is_site()) {
+      const projection_id only = layer.projections_by_input[input].front();
+      const latch& source = latches[index_of(model_->net().projections()[index_of(only)].source)];
+      readings_[input] = {source.values(), &source.stamps};
+    }
+  }
+  if (call.program->processes.empty()) {
+    return;
+  }
+  const selection& movable = free_among(units);
+  if (call.program->is_trial) {
+    record.is_unsettled |= !is_settled(*call.program, movable);
+    return;
+  }
+  if (meter_ && call.is_traffic()) {
+    record.work.reading += store_.lanes() * meter_->connections_read(*call.program, units);
+  }
+  choose_processes(call, movable);
+  for (const std::size_t process : call.program->processes) {
+    if (!chosen_[process].empty()) {
+      fire(process, call, record);
+    }
+    // A clamped unit posts its outputs again, or its readers' guards would starve.
+    for (const std::size_t output : *definition().processes[process]->posts) {
+      store_.posted(output).set(held_, stamp_posted_in(call.tick));
+    }
+  }
+  count_updates(held_, call, record);
+  take_requests(record.requests);
+}
+
+const selection& block::free_among(const selection& units) {
+  held_.clear();
+  if (store_.clamps().is_uniform() && store_.clamps()[0] == 0) {
+    return units;
+  }
+  free_.clear();
+  units.for_each(
+      [&](std::size_t index) { (store_.clamps()[index] != 0 ? held_ : free_).add(index); });
+  return free_;
+}
+
+void block::take_requests(std::vector<edit_request>& requests) {
+  for (auto& [index, change] : definition().requests) {
+    requests.push_back({id_of(index), definition().tick, std::move(change)});
+  }
+  definition().requests.clear();
+}
+
+// A site that a process does not declare may hold anything, and that would depend on the machine.
+void block::show_inputs(const process_definition& process) {
+  for (std::size_t index = 0; index < readings_.size(); ++index) {
+    input_definition& input = *definition().inputs[index];
+    if (input.is_site() && std::ranges::count(*process.reads, index) == 0) {
+      unread_.resize(
+          std::max(unread_.size(), store_.lanes() * store_.stride() * input.value_floats),
+          std::numeric_limits<float>::quiet_NaN());
+      input.data = unread_.data();
+    } else {
+      input.data = readings_[index].values.data;
+      input.lane_stride = readings_[index].values.lane_stride;
+    }
+  }
+}
+
+bool block::is_fresh(std::size_t input, std::size_t index) const {
+  const std::uint64_t used = store_.used(input)[index];
+  return (*readings_[input].stamps)[index] > used ||
+         (used == 0 && definition().starts_fresh &&
+          !model_->schema().at(layer_).projections_by_input[input].empty());
+}
+
+bool block::is_ready(std::size_t process, std::size_t index) {
+  const process_definition& guard = *definition().processes[process];
+  return std::ranges::all_of(guard.fresh, [&](auto input) { return is_fresh(input, index); }) &&
+         holds_in_some_lane(guard, index);
+}
+
+bool block::holds_in_some_lane(const process_definition& guard, std::size_t index) {
+  if (!guard.condition) {
+    return true;
+  }
+  show_inputs(guard);
+  for (std::size_t lane = 0; lane < store_.lanes(); ++lane) {
+    if (call_own("the guard of the process", guard.name,
+                 [&] { return guard.condition(unit(index, lane, store_.stride())); })) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool block::guards_are_uniform(const turn_program& program) const {
+  return std::ranges::all_of(program.processes, [&](std::size_t process) {
+    const process_definition& guard = *definition().processes[process];
+    return !guard.condition && std::ranges::all_of(guard.fresh, [&](std::size_t input) {
+      return readings_[input].stamps->is_uniform() && store_.used(input).is_uniform();
+    });
+  });
+}
+
+void block::find_ready(const turn_program& program, std::size_t index) {
+  ready_.clear();
+  for (const std::size_t process : program.processes) {
+    if (is_ready(process, index)) {
+      ready_.push_back(process);
+    }
+  }
+  if (ready_.empty() && !first_waiting_ && !program.processes.empty()) {
+    note_obstacles(program, index);
+  }
+}
+
+void block::choose_processes(const turn_call& call, const selection& units) {
+  first_waiting_.reset();
+  for (selection& chosen : chosen_) {
+    chosen.clear();
+  }
+  if (!units.empty() && guards_are_uniform(*call.program)) {
+    find_ready(*call.program, units.extent().first);
+    if (ready_.size() == 1) {
+      chosen_[ready_.front()] = units;
+    }
+    if (ready_.size() <= 1) {
+      return;
+    }
+  }
+  units.for_each([&](std::size_t index) {
+    find_ready(*call.program, index);
+    const auto count = static_cast<std::uint32_t>(ready_.size());
+    if (count > 0) {
+      const draw which{.subject = definition().members[index], .moment = call.tick};
+      chosen_[ready_[count == 1 ? 0 : choices_.below(count, which)]].add(index);
+    }
+  });
+}
+
+void block::note_obstacles(const turn_program& program, std::size_t index) {
+  first_waiting_ = index;
+  obstacles_.clear();
+  for (const std::size_t process : program.processes) {
+    obstacle& noted = obstacles_.emplace_back(obstacle{process});
+    std::ranges::copy_if(definition().processes[process]->fresh,
+                         std::back_inserter(noted.stale_inputs),
+                         [&](std::size_t input) { return !is_fresh(input, index); });
+  }
+}
+
+void block::run_body(const process_definition& process, const selection& units) {
+  if (process.body) {
+    show_inputs(process);
+    call_own("the process", process.name, [&] {
+      for (const index_range run : units.runs()) {
+        process.body({run.first, run.end, store_.lanes(), store_.stride()});
+      }
+    });
+  }
+}
+
+void block::use_up_what_is_fresh(std::uint64_t tick) {
+  for (std::size_t input = 0; input < readings_.size(); ++input) {
+    input_definition& port = *definition().inputs[input];
+    port.is_fresh = !port.parent && is_fresh(input, 0);
+    if (port.is_fresh) {
+      store_.used(input).set(0, stamp_visible_in(tick));
+    }
+  }
+}
+
+void block::fire(std::size_t index, const turn_call& call, firing_record& record) {
+  const process_definition& process = *definition().processes[index];
+  const selection& units = chosen_[index];
+  if (definition().is_free_standing) {
+    use_up_what_is_fresh(call.tick);
+  }
+  run_body(process, units);
+  check_outputs(process, units, call.tick, record);
+  for (const std::size_t input : process.fresh) {
+    store_.used(input).set(units, stamp_visible_in(call.tick));
+  }
+  for (const std::size_t output : *process.posts) {
+    if (!definition().fields[output]->is_withheld) {
+      store_.posted(output).set(units, stamp_posted_in(call.tick));
+    }
+  }
+  if (meter_ && call.is_traffic()) {
+    record.work.obeying += store_.lanes() * meter_->connections_commanded(process, units);
+  }
+  count_updates(units, call, record);
+}
+
+void block::count_updates(const selection& units, const turn_call& call, firing_record& record) {
+  record.count += units.count();
+  if (call.counts != accounting_level::traffic_and_updates || units.empty()) {
+    return;
+  }
+  store_.fire_counts().increment(units);
+  if (call.records_fires) {
+    units.for_each([&](std::size_t fired) {
+      record.events.push_back({call.tick, id_of(fired), store_.fire_counts()[fired], layer_,
+                               definition().members[fired]});
+    });
+  }
+}
+
+void block::issue_commands(const std::function<void(std::size_t, const command&)>& send) {
+  for (std::size_t process = 0; process < chosen_.size(); ++process) {
+    if (chosen_[process].empty()) {
+      continue;
+    }
+    for (const command_definition& planned : definition().processes[process]->commands) {
+      command_.verb = planned.verb;
+      command_.units = &chosen_[process];
+      command_.arguments = {store_.values(planned.field).floats(), store_.lanes(), store_.stride()};
+      command_.scalars.clear();
+      for (const auto& read : planned.scalars) {
+        command_.scalars.push_back(read());
+      }
+      send(planned.site, command_);
+    }
+    chosen_[process].clear();
+  }
+}
+
+std::string block::describe_wait() const {
+  std::vector<std::string> reasons;
+  for (const obstacle& noted : obstacles_) {
+    std::vector<std::string> lacks;
+    for (const std::size_t input : noted.stale_inputs) {
+      lacks.push_back(fmt::format("a fresh '{}'", definition().inputs[input]->name));
+    }
+    if (lacks.empty()) {
+      lacks.emplace_back("its condition");
+    }
+    reasons.push_back(fmt::format("for {} to run '{}'", fmt::join(lacks, " and "),
+                                  definition().processes[noted.process]->name));
+  }
+  return fmt::format("unit {} of layer {} waits {}", definition().members[*first_waiting_],
+                     excerpt(model_->net().at(layer_).name), fmt::join(reasons, ", or "));
+}
+
+void block::answer(const query::any& question, reply& result) {
+  std::visit(overloaded{[&](const query::waits&) {
+                          if (first_waiting_) {
+                            result.waits.push_back(
+                                {{layer_, definition().members[*first_waiting_]}, describe_wait()});
+                          }
+                        },
+                        [&](const query::finiteness&) { check_properties(result); },
+                        [&](const query::reset&) {
+                          store_.reset();
+                          create(0);
+                          definition().requests.clear();  // They were granted the first time.
+                        },
+                        [&](const query::shake& asked) { shake(asked); },
+                        [&](const query::retire& asked) {
+                          retire(*asked.units);
+                          take_requests(result.requests);
+                        },
+                        [&](const auto&) { store_.answer(question, result); }},
+             question);
+}
+
+}  // namespace ganglion

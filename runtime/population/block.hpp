@@ -1,0 +1,114 @@
+#pragma once
+
+#include "population/site_block.hpp"
+#include "population/unit_store.hpp"
+#include "population/work_meter.hpp"
+
+namespace ganglion {
+
+/// A layer's turn in one tick.
+struct turn_call {
+  const turn_program* program;
+  std::uint64_t tick;
+  accounting_level counts;
+  bool records_fires = false;
+
+  bool is_traffic() const { return counts != accounting_level::nothing; }
+};
+
+/// What has fired since the PE last took the record.
+struct firing_record {
+  std::uint64_t count = 0;
+  std::vector<fire_event> events;
+  std::vector<edit_request> requests;
+  bool is_unsettled = false;
+  std::optional<divergence> diverged;
+  work_done work;  ///< Only of turns that are traffic, on a machine with costs.
+
+  void merge(firing_record&& other);
+  /// Moves all but the work and the count, which it returns.
+  std::uint64_t move_into(reply& result);
+};
+
+/// Some units of one layer, and the guarded dispatch of their processes. Both grains run this code:
+/// for a PE's whole population, or for one unit.
+class block {
+public:
+  /// `members` must outlive the block.
+  block(const partitioned_model& model, layer_id layer, std::span<const std::uint32_t> members);
+
+  /// Gives the block what one of its sites made of the coming tick. It must stay valid till then.
+  void hear(std::size_t input, reading value) { readings_[input] = value; }
+
+  /// Has each of `units` run one process that is ready, if there is one.
+  void take_turn(const turn_call& call, const selection& units, const latch_set& latches,
+                 firing_record& record);
+
+  /// Calls `send(site, command)` for each command of the last turn.
+  void issue_commands(const std::function<void(std::size_t, const command&)>& send);
+
+  const unit_store& store() const { return store_; }
+  void answer(const query::any& question, reply& result);
+
+private:
+  /// A process that a unit could not run, and the inputs that it lacked.
+  struct obstacle {
+    std::size_t process;
+    std::vector<std::size_t> stale_inputs;
+  };
+
+  unit_definition& definition() const { return instance_.definition(); }
+  /// Calls the type's own code, and says whose it was if that throws.
+  template <class Call>
+  auto call_own(std::string_view what, std::string_view process, Call call) const {
+    try {
+      return call();
+    } catch (...) {
+      rethrow_naming(describe_code(what, process));
+    }
+  }
+  std::string describe_code(std::string_view what, std::string_view process) const;
+  unit_id id_of(std::size_t index) const;
+  void show_inputs(const process_definition& process);
+  bool is_fresh(std::size_t input, std::size_t index) const;
+  bool is_ready(std::size_t process, std::size_t index);
+  bool guards_are_uniform(const turn_program& program) const;
+  void find_ready(const turn_program& program, std::size_t index);
+  void choose_processes(const turn_call& call, const selection& units);
+  bool holds_in_some_lane(const process_definition& guard, std::size_t index);
+  void note_obstacles(const turn_program& program, std::size_t index);
+  /// Returns those of `units` that are not clamped, and notes the rest in `held_`.
+  const selection& free_among(const selection& units);
+  void run_body(const process_definition& process, const selection& units);
+  /// For a free-standing actor, whose block holds it alone.
+  void use_up_what_is_fresh(std::uint64_t tick);
+  void count_updates(const selection& units, const turn_call& call, firing_record& record);
+  void take_requests(std::vector<edit_request>& requests);
+  bool is_settled(const turn_program& program, const selection& units);
+  void create(std::size_t first);
+  void shake(const query::shake& asked);
+  void retire(const std::set<unit_ref>& doomed);
+  void fire(std::size_t index, const turn_call& call, firing_record& record);
+  void check_outputs(const process_definition& process, const selection& units, std::uint64_t tick,
+                     firing_record& record);
+  void check_properties(reply& result) const;
+  std::string describe_wait() const;
+
+  const partitioned_model* model_;
+  layer_id layer_;
+  unit_instance instance_;
+  unit_store store_;
+  randomness choices_;
+  std::unique_ptr<const work_meter> meter_;
+  std::vector<reading> readings_;
+  std::vector<float> unread_;  ///< NaN, for the sites that a process does not read.
+  std::vector<std::size_t> ready_;
+  std::vector<selection> chosen_;  ///< By process: the units that run it in this turn.
+  command command_;
+  selection free_;
+  selection held_;
+  std::optional<std::size_t> first_waiting_;
+  std::vector<obstacle> obstacles_;
+};
+
+}  // namespace ganglion

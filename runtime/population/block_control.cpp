@@ -1,0 +1,121 @@
+// What a block does outside its turns: its units' hooks, and the judging of whether they are
+// settled.
+
+#include "population/block.hpp"
+
+namespace ganglion {
+
+void block::create(std::size_t first) {
+  if (definition().on_create) {
+    definition().tick = 0;
+    definition().random = randomness(model_->seed(), "creation", index_of(layer_));
+    call_own("on_create", "", [&] {
+      definition().on_create({first, definition().members.size(), store_.lanes(), store_.stride()});
+    });
+  }
+  definition().random = randomness(model_->seed(), "noise", index_of(layer_));
+}
+
+void block::retire(const std::set<unit_ref>& doomed) {
+  const auto members = definition().members;
+  definition().tick = 0;  // The tick of its last turn would depend on the grain.
+  for (auto each = doomed.lower_bound({layer_, members.front()});
+       definition().on_remove && each != doomed.upper_bound({layer_, members.back()}); ++each) {
+    if (const auto found = std::ranges::lower_bound(members, each->member);
+        *found == each->member) {
+      const std::size_t index = found - members.begin();
+      call_own("on_remove", "", [&] {
+        definition().on_remove({index, index + 1, 1, store_.stride()});
+      });
+    }
+  }
+}
+
+void block::shake(const query::shake& asked) {
+  const randomness random(model_->seed(), "shake", index_of(layer_));
+  const auto shake_one = [&](unit u) {
+    const auto lane = static_cast<std::uint32_t>(u.lane());
+    draw which{definition().members[u.index()], asked.number, lane << 8U};
+    if (definition().on_shake) {
+      return definition().on_shake(u, asked.temperature, random.uniform(which));
+    }
+    for (const auto& field : definition().fields) {
+      if (field->role == field_role::output && field->element == element_of<float>()) {
+        ++which.variant;
+        static_cast<float*>(field->data)[u.cell()] +=
+            asked.temperature * static_cast<float>(random.normal(which));
+      }
+    }
+  };
+  definition().tick = asked.number;
+  for (std::size_t index = 0; index < definition().members.size(); ++index) {
+    for (std::size_t lane = 0; lane < store_.lanes() && store_.clamps()[index] == 0; ++lane) {
+      call_own("on_shake", "", [&] { shake_one(unit(index, lane, store_.stride())); });
+    }
+  }
+  definition().requests.clear();
+}
+
+// Freshness is left aside: a process that waits for it may yet run, and change the unit.
+bool block::is_settled(const turn_program& program, const selection& units) {
+  if (!definition().can_settle()) {
+    return units.empty();
+  }
+  bool settled = true;
+  if (definition().is_settled) {
+    for (std::size_t input = 0; input < readings_.size(); ++input) {
+      definition().inputs[input]->data = readings_[input].values.data;
+      definition().inputs[input]->lane_stride = readings_[input].values.lane_stride;
+    }
+    units.for_each([&](std::size_t index) {
+      for (std::size_t lane = 0; settled && lane < store_.lanes(); ++lane) {
+        settled = call_own("settled_when", "", [&] {
+          return definition().is_settled(unit(index, lane, store_.stride()));
+        });
+      }
+    });
+    return settled;
+  }
+  for (const std::size_t index : program.processes) {
+    const process_definition& process = *definition().processes[index];
+    selection able;
+    units.for_each([&](std::size_t unit) {
+      if (holds_in_some_lane(process, unit)) {
+        able.add(unit);
+      }
+    });
+    settled = settled && (able.empty() || process.commands.empty()) &&
+              !store_.is_changed_by([&] { run_body(process, able); });
+  }
+  return settled;
+}
+
+void block::check_outputs(const process_definition& process, const selection& units,
+                          std::uint64_t tick, firing_record& record) {
+  if (!definition().must_stay_finite) {
+    return;
+  }
+  if (!definition().not_finite.empty()) {
+    keep_first(record.diverged, {{tick, layer_, std::exchange(definition().not_finite, {})}});
+  }
+  for (const std::size_t output : *process.posts) {
+    if (!store_.is_finite(output, units)) {
+      keep_first(record.diverged,
+                 {{tick, layer_, "the output " + excerpt(definition().fields[output]->name)}});
+    }
+  }
+}
+
+void block::check_properties(reply& result) const {
+  selection all;
+  all.add({0, definition().members.size()});
+  for (std::size_t index = 0; index < definition().fields.size(); ++index) {
+    const field_definition& field = *definition().fields[index];
+    if (definition().must_stay_finite && field.role == field_role::property &&
+        !store_.is_finite(index, all)) {
+      keep_first(result.diverged, {{0, layer_, "the property " + excerpt(field.name)}});
+    }
+  }
+}
+
+}  // namespace ganglion

@@ -1,0 +1,186 @@
+#pragma once
+
+// What the host asks of units and sites between steps, and what comes back.
+
+#include <ganglion/host.hpp>
+
+#include "network/program.hpp"
+#include "population/counters.hpp"
+
+namespace ganglion {
+
+/// One of a layer's fields: a declared one, or one that the runtime keeps for it.
+struct field_address {
+  enum class kind {
+    column,
+    connections,
+    site_values,
+    posted_stamps,
+    used_stamps,
+    fire_counts,
+    clamps,
+    leads
+  };
+
+  layer_id layer;
+  kind what;
+  std::size_t index = 0;  ///< Of the field or the input.
+  std::size_t connection_field = 0;
+  std::optional<std::size_t> bundle;  ///< If set, the connections of this one of a site's alone.
+  /// For connections: the members whose rows are meant. An assignment's rows start at the first.
+  index_range members{0, SIZE_MAX};
+};
+
+/// The weights of one projection.
+field_address weights_of(const schema& net, projection_id id);
+
+namespace query {
+
+struct hash {
+  hash_scope scope;
+};
+struct gather {
+  field_address field;
+};
+struct assign {
+  field_address field;
+  std::shared_ptr<const field_values> values;
+};
+struct set_lanes {
+  std::size_t lanes;
+};
+/// Why did units not fire in their last turn?
+struct waits {};
+
+/// Is a weight or a property not finite? Outputs are looked at in every turn.
+struct finiteness {};
+
+struct reset {};
+struct shake {
+  float temperature;
+  std::uint64_t number;  ///< Tells its random numbers from those of other shakes.
+};
+/// Runs the removal hooks of these units. It also collects the edits that any hook has asked for.
+struct retire {
+  std::shared_ptr<const std::set<unit_ref>> units;
+};
+
+using any = std::variant<hash, gather, assign, set_lanes, waits, finiteness, reset, shake, retire>;
+
+}  // namespace query
+
+/// One block's rows of a field.
+struct field_piece {
+  std::vector<std::uint32_t> members;
+  std::vector<std::size_t> row_ends;  ///< In bytes.
+  std::vector<std::byte> bytes;
+
+  /// `append_row(index, bytes)` adds the row of the block's unit at `index`.
+  template <class AppendRow>
+  static field_piece of(std::span<const std::uint32_t> members, AppendRow append_row,
+                        std::size_t bytes_expected = 0) {
+    field_piece piece{{members.begin(), members.end()}};
+    piece.bytes.reserve(bytes_expected);
+    for (std::size_t index = 0; index < members.size(); ++index) {
+      append_row(index, piece.bytes);
+      piece.row_ends.push_back(piece.bytes.size());
+    }
+    return piece;
+  }
+};
+
+struct step_record {
+  std::uint64_t fired = 0;
+  std::uint64_t hash = 0;
+  std::uint64_t ahead_max = 0;  ///< The most turns that a unit has had beyond its due.
+};
+
+/// The fewest and the most turns that a PE's units have had by the end of a tick, from any base.
+struct turn_mark {
+  std::uint64_t tick;
+  node_id pe;
+  std::int64_t least = INT64_MAX;
+  std::int64_t most = INT64_MIN;
+
+  void include(std::int64_t turns) {
+    least = std::min(least, turns);
+    most = std::max(most, turns);
+  }
+};
+
+/// Why a unit did not fire.
+struct unit_wait {
+  unit_ref unit;
+  std::string description;
+
+  auto operator<=>(const unit_wait&) const = default;
+};
+
+/// A value that is no longer finite. The least of them is the same on every machine.
+struct divergence {
+  std::uint64_t tick;
+  layer_id layer;
+  std::string what;
+
+  auto operator<=>(const divergence&) const = default;
+};
+
+inline void keep_first(std::optional<divergence>& first, std::optional<divergence> other) {
+  if (other && (!first || *other < *first)) {
+    first = std::move(other);
+  }
+}
+
+struct logged_job : node_job {
+  std::uint64_t tick;
+};
+
+/// Merging is exact, and the host sorts the lists, so the order of merges never shows.
+struct reply {
+  std::uint64_t hash = 0;  ///< The sum of a hash for each unit and field.
+  std::uint64_t packets = 0;
+  std::uint64_t addressed = 0;
+  std::uint64_t delivered = 0;
+  std::size_t spawned = 0;
+  std::uint64_t tick_reached = 0;  ///< Under the free clock: by the PE that got furthest.
+  bool is_unsettled = false;
+  std::vector<step_record> steps;
+  std::vector<field_piece> pieces;
+  std::vector<unit_wait> waits;
+  std::vector<edit_request> requests;
+  std::vector<turn_mark> marks;
+  std::vector<fire_event> fires;
+  std::vector<hop_event> hops;
+  std::vector<work_event> work;
+  std::vector<link_traffic> links;
+  std::vector<logged_job> jobs;  ///< Each node's stay in their order.
+  std::optional<divergence> diverged;
+
+  void merge(reply&& other);
+};
+
+/// The part of a hash that a field adds, whichever block holds which of its rows.
+class field_hasher {
+public:
+  field_hasher(const field_address& field, element_type element);
+
+  std::uint64_t of_floats(std::span<const std::uint32_t> members, std::size_t lane,
+                          const float* values, const kernel_set& kernels) const;
+  /// Makes `row` canonical, and hashes it.
+  std::uint64_t of_row(std::uint32_t member, std::span<std::byte> row) const;
+
+private:
+  std::uint64_t key_;
+  element_type element_;
+};
+
+/// A record that the runtime keeps for each unit, as a field's rows.
+field_piece gather_counters(const counters& record, std::span<const std::uint32_t> members);
+void assign_counters(counters& record, std::span<const std::uint32_t> members,
+                     const field_values& values);
+
+/// The row of `member`. Throws `run_error` unless it holds `count` values.
+const std::byte* assigned_row(const field_values& values, std::uint32_t member, std::size_t count,
+                              std::size_t first_member = 0);
+
+}  // namespace ganglion

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <ganglion/detail/selection.hpp>
+
+#include "network/program.hpp"
+#include "partition/partitioned_model.hpp"
+
+namespace ganglion {
+
+/// Multiply-adds: one for each connection and lane, each time that a site is read or commanded.
+struct work_done {
+  std::uint64_t reading = 0;
+  std::uint64_t obeying = 0;
+
+  void operator+=(const work_done& other) {
+    reading += other.reading;
+    obeying += other.obeying;
+  }
+};
+
+/// Counts the connections that a block's turns pass over. It goes by the net's description, so the
+/// grain, the padding and the kernels' shortcuts do not show.
+class work_meter {
+public:
+  work_meter(const partitioned_model& model, layer_id layer,
+             std::span<const std::uint32_t> members);
+
+  std::uint64_t connections_read(const turn_program& turn, const selection& units) const;
+  std::uint64_t connections_commanded(const process_definition& process,
+                                      const selection& units) const;
+
+private:
+  std::uint64_t connections(std::size_t input, const selection& units) const;
+
+  /// By input and unit: the connections of all the units before it.
+  std::vector<std::vector<std::uint64_t>> running_totals_;
+};
+
+}  // namespace ganglion

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <ganglion/detail/topology_table.hpp>
+
+#include "partition/partitioned_model.hpp"
+
+namespace ganglion {
+
+/// All that a worker needs in order to build its population of a net.
+struct worker_config {
+  std::size_t process = 0;
+  std::size_t process_count = 0;
+  double memory_bytes = 0;  ///< An estimate, for this population.
+  std::vector<layer> layers;
+  std::vector<channel::any> channels;
+  std::vector<projection> projections;
+  std::size_t lanes_max = 1;
+  /// By layer: the names and sizes of what its unit type declares on the host.
+  std::vector<std::string> declarations;
+  topology_table machine;
+  placement_plan settled;
+};
+
+/// Whether a config leaves out a projection's first weights. A list of them is as large as the
+/// net, so the host assigns those once the populations are built.
+bool withholds_weights(const partitioned_model& model, projection_id id);
+
+/// For any worker: `process` and `machine` are yet to be set.
+worker_config make_worker_config(const partitioned_model& model, const machine& hardware);
+
+/// Throws `input_error` if the population does not fit this computer, or needs types that it lacks.
+std::unique_ptr<const partitioned_model> build_from_config(worker_config given,
+                                                           const registry& types,
+                                                           const run_options& options);
+
+}  // namespace ganglion

@@ -1,0 +1,320 @@
+#include "simulation/checkpoint_contents.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <bit>
+
+#include <ganglion/detail/overloaded.hpp>
+
+namespace ganglion {
+
+namespace {
+
+using json = nlohmann::json;
+
+constexpr std::size_t nesting_max = 64;
+
+void require_sound(bool holds, std::string_view part) {
+  if (!holds) {
+    throw input_error(fmt::format("its header is ill-formed: {}", part));
+  }
+}
+
+json settings_json(const setting& value) {
+  if (value.is_table() || value.is_list()) {
+    json whole = value.is_table() ? json::object() : json::array();
+    for (const setting& part : value.is_table() ? value.as_table() : value.as_list()) {
+      (value.is_table() ? whole[part.name()] : whole.emplace_back()) = settings_json(part);
+    }
+    return whole;
+  }
+  if (value.is_number()) {
+    return value.is_integer() ? json(value.as_integer()) : json(value.as_any_real());
+  }
+  return value.is_flag() ? json(value.as_flag()) : json(value.as_text());
+}
+
+setting settings_from(const json& value, const setting_origin& origin, std::size_t depth) {
+  require_sound(depth <= nesting_max, "settings lie too deep");
+  setting result;
+  if (value.is_object()) {
+    for (const auto& entry : value.items()) {
+      const std::string key = origin.key + (depth > 0 ? "." : "") + entry.key();
+      result.set(entry.key(), settings_from(entry.value(), {origin.source, 0, key}, depth + 1));
+    }
+  } else if (value.is_array()) {
+    std::vector<setting> items;
+    for (const json& item : value) {
+      items.push_back(settings_from(item, origin, depth + 1));
+    }
+    result = setting::list(std::move(items));
+  } else if (value.is_number()) {
+    result = value.is_number_float() ? setting(value.get<double>()) : value.get<std::int64_t>();
+  } else {
+    result = value.is_boolean() ? setting(value.get<bool>()) : value.get<std::string>();
+  }
+  result.set_origin(origin);
+  return result;
+}
+
+// JSON has no NaN and no infinity, so an edit's floats are given by their bits.
+std::uint32_t bits_of(float value) {
+  return std::bit_cast<std::uint32_t>(value);
+}
+
+float float_from(const json& bits) {
+  return std::bit_cast<float>(bits.get<std::uint32_t>());
+}
+
+json unit_json(unit_ref unit) {
+  return {unit.layer, unit.member};
+}
+
+unit_ref unit_from(const json& pair) {
+  return {pair.at(0), pair.at(1)};
+}
+
+json ends_json(std::string_view verb, const connection_ends& ends) {
+  json result{{"edit", verb},
+              {"source", unit_json(ends.source)},
+              {"target", unit_json(ends.target)},
+              {"input", ends.input},
+              {"output", ends.output}};
+  if (ends.channel) {
+    result["channel"] = *ends.channel;
+  }
+  return result;
+}
+
+json edit_json(const edit::any& change) {
+  return std::visit(
+      overloaded{[](const edit::add& added) {
+                   json initial = json::object();
+                   for (const auto& [field, value] : added.initial) {
+                     initial[field] = bits_of(value);
+                   }
+                   return json{{"edit", "add"}, {"layer", added.layer}, {"initial", initial}};
+                 },
+                 [](const edit::remove& removed) {
+                   return json{{"edit", "remove"}, {"unit", unit_json(removed.unit)}};
+                 },
+                 [](const edit::connect& joined) {
+                   json result = ends_json("connect", joined.ends);
+                   result["weight"] = bits_of(joined.weight);
+                   return result;
+                 },
+                 [](const edit::disconnect& cut) { return ends_json("disconnect", cut.ends); }},
+      change);
+}
+
+edit::any edit_from(const json& change) {
+  const json& verb = change.at("edit");
+  if (verb == "add") {
+    edit::add added{change.at("layer")};
+    for (const auto& entry : change.at("initial").items()) {
+      added.initial[entry.key()] = float_from(entry.value());
+    }
+    return added;
+  }
+  if (verb == "remove") {
+    return edit::remove{unit_from(change.at("unit"))};
+  }
+  connection_ends ends{unit_from(change.at("source")), unit_from(change.at("target")),
+                       change.at("input"), change.at("output")};
+  if (change.contains("channel")) {
+    ends.channel = change.at("channel").get<channel_id>();
+  }
+  if (verb == "connect") {
+    return edit::connect{ends, float_from(change.at("weight"))};
+  }
+  require_sound(verb == "disconnect", "an edit is of no known kind");
+  return edit::disconnect{ends};
+}
+
+class contents_writer {
+public:
+  checkpoint_contents finish(const json& header) {
+    return {header.dump(-1, ' ', false, json::error_handler_t::replace) + "\n", std::move(arrays_)};
+  }
+
+  json add(std::span<const std::byte> array) {
+    arrays_.push_back(array);
+    return {std::exchange(end_, end_ + array.size()), array.size()};
+  }
+
+  json add(const memo_entries& entries) {
+    json result = json::object();
+    for (const auto& [name, bytes] : entries) {
+      result[name] = add(bytes);
+    }
+    return result;
+  }
+
+  json add(const field_values& field) {
+    const auto& starts = field.row_starts;
+    json result{{"value_bytes", field.element.size}, {"values", add(field.bytes)}};
+    const std::size_t length = starts.size() > 1 ? starts[1] : 0;
+    const auto is_uneven = [&](std::size_t start, std::size_t end) {
+      return end - start != length;
+    };
+    if (length == 0 || std::ranges::adjacent_find(starts, is_uneven) != starts.end()) {
+      result["row_starts"] = add(std::as_bytes(std::span(starts)));
+    } else {
+      result["row_length"] = length;
+    }
+    return result;
+  }
+
+private:
+  std::vector<std::span<const std::byte>> arrays_;
+  std::size_t end_ = 0;
+};
+
+class contents_reader {
+public:
+  explicit contents_reader(std::span<const std::byte> arrays) : arrays_(arrays) {}
+
+  std::vector<std::byte> bytes(const json& place) const {
+    const std::size_t start = place.at(0);
+    const std::size_t size = place.at(1);
+    require_sound(start <= arrays_.size() && size <= arrays_.size() - start,
+                  "an array lies outside");
+    const auto array = arrays_.subspan(start, size);
+    return {array.begin(), array.end()};
+  }
+
+  memo_entries entries(const json& places) const {
+    memo_entries result;
+    for (const auto& entry : places.items()) {
+      result[entry.key()] = bytes(entry.value());
+    }
+    return result;
+  }
+
+  field_values field(const json& entry) const {
+    field_values result{.element = {entry.at("value_bytes")}, .bytes = bytes(entry.at("values"))};
+    require_sound(result.element.size > 0, "a value has no bytes");
+    auto& starts = result.row_starts;
+    if (entry.contains("row_starts")) {
+      const auto stored = bytes(entry.at("row_starts"));
+      starts.resize(stored.size() / sizeof(std::size_t));
+      const auto room = std::as_writable_bytes(std::span(starts));
+      std::copy_n(stored.begin(), room.size(), room.begin());
+      return result;
+    }
+    const std::size_t length = entry.at("row_length");
+    require_sound(length > 0, "a row has no values");
+    for (std::size_t rows = result.bytes.size() / result.element.size / length; rows > 0; --rows) {
+      starts.push_back(starts.back() + length);
+    }
+    return result;
+  }
+
+private:
+  std::span<const std::byte> arrays_;
+};
+
+json net_json(const snapshot& net, contents_writer& arrays) {
+  json result{{"steps", net.steps},     {"micro_steps", net.micro_steps},
+              {"ticks", net.ticks},     {"shakes", net.shakes},
+              {"lanes", net.lanes},     {"lead_max", net.lead_max},
+              {"edits", json::array()}, {"layers", json::array()},
+              {"feeds", json::array()}};
+  std::ranges::transform(net.edits, std::back_inserter(result["edits"]), edit_json);
+  for (const auto& fields : net.layers) {
+    json& layer = result["layers"].emplace_back(json::object());
+    for (const auto& [name, values] : fields) {
+      layer[name] = arrays.add(values);
+    }
+  }
+  for (const snapshot::fed_values& feed : net.feeds) {
+    result["feeds"].push_back(
+        {{"channel", feed.channel}, {"stamp", feed.stamp}, {"values", arrays.add(feed.bytes)}});
+  }
+  return result;
+}
+
+snapshot net_from(const json& net, const contents_reader& arrays) {
+  snapshot result{net.at("steps"), net.at("micro_steps"), net.at("ticks"), net.at("shakes"),
+                  net.at("lanes")};
+  result.lead_max = net.at("lead_max");
+  std::ranges::transform(net.at("edits"), std::back_inserter(result.edits), edit_from);
+  for (const json& layer : net.at("layers")) {
+    auto& fields = result.layers.emplace_back();
+    for (const auto& entry : layer.items()) {
+      fields[entry.key()] = arrays.field(entry.value());
+    }
+  }
+  for (const json& feed : net.at("feeds")) {
+    result.feeds.push_back({feed.at("channel"), arrays.bytes(feed.at("values")), feed.at("stamp")});
+  }
+  return result;
+}
+
+checkpoint identity_from(const json& header, const std::string& name) {
+  const auto source = std::make_shared<setting_source>(setting_source{name, {}, true});
+  require_sound(header.at("experiment").is_object(), "it has no settings");
+  checkpoint saved{.experiment = settings_from(header.at("experiment"), {source}, 0),
+                   .first_format = header.value("first_format", std::uint64_t{1})};
+  if (header.contains("files_hash")) {
+    saved.files_hash = header.at("files_hash").get<std::uint64_t>();
+  }
+  return saved;
+}
+
+[[noreturn]] void refuse_header(const json::exception& error) {
+  throw input_error(fmt::format("its header is ill-formed: {}", error.what()));
+}
+
+}  // namespace
+
+checkpoint take_in_identity(std::string_view header, const std::string& name) try {
+  return identity_from(json::parse(header), name);
+} catch (const json::exception& error) {
+  refuse_header(error);
+}
+
+checkpoint_contents lay_out(const checkpoint& saved) {
+  contents_writer arrays;
+  json header{{"experiment", settings_json(saved.experiment)},
+              {"first_format", saved.first_format},
+              {"net", net_json(saved.net, arrays)},
+              {"progress", arrays.add(saved.progress)},
+              {"training", arrays.add(saved.training)}};
+  if (saved.files_hash) {
+    header["files_hash"] = *saved.files_hash;
+  }
+  if (const auto& place = saved.place) {
+    header["place"] = {
+        {"first_step", place->first_step},           {"steps", place->steps},
+        {"steps_done", place->steps_done},           {"updates", place->updates},
+        {"silence_allowed", place->silence_allowed}, {"callbacks", arrays.add(place->callbacks)}};
+  }
+  return arrays.finish(header);
+}
+
+checkpoint take_in(std::string_view header, std::span<const std::byte> arrays,
+                   const std::string& name) try {
+  const json whole = json::parse(header);
+  const contents_reader reader(arrays);
+  checkpoint saved = identity_from(whole, name);
+  saved.net = net_from(whole.at("net"), reader);
+  saved.progress = reader.entries(whole.at("progress"));
+  saved.training = reader.entries(whole.at("training"));
+  if (whole.contains("place")) {
+    const json& place = whole.at("place");
+    saved.place = bookmark{place.at("first_step"),
+                           place.at("steps"),
+                           place.at("steps_done"),
+                           place.at("silence_allowed"),
+                           reader.entries(place.at("callbacks")),
+                           place.at("updates")};
+    require_sound(saved.place->steps_done <= saved.place->steps, "its place lies past the end");
+  }
+  return saved;
+} catch (const json::exception& error) {
+  refuse_header(error);
+}
+
+}  // namespace ganglion

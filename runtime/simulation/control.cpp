@@ -1,0 +1,152 @@
+#include <ganglion/control.hpp>
+
+#include <fmt/format.h>
+
+#include <cstring>
+#include <unordered_map>
+
+#include <ganglion/detail/wording.hpp>
+#include <ganglion/error.hpp>
+
+namespace ganglion {
+
+namespace {
+
+/// Remembers when recent states were last seen.
+class state_history {
+public:
+  /// Returns the steps since this state was last seen, or 0.
+  std::uint64_t note(std::uint64_t hash) {
+    ++now_;
+    std::uint64_t last = now_;
+    for (const generation* states : {&older_, &recent_}) {
+      const auto found = states->find(hash);
+      last = found != states->end() ? found->second : last;
+    }
+    if (recent_.size() >= period_max) {
+      older_ = std::exchange(recent_, {});
+    }
+    recent_[hash] = now_;
+    return now_ - last;
+  }
+
+  /// Notes a state, and says what the net has come to. `before` is what it had come to.
+  relaxation judge(std::uint64_t hash, bool can_cycle, const relaxation& before) {
+    const std::uint64_t period = note(hash);
+    if (period == 0 || (period > 1 && !can_cycle)) {
+      return {};
+    }
+    const relaxation found{period == 1 ? course::fixpoint : course::cycle, period > 1 ? period : 0,
+                           now_ - 1 - period};
+    return before.course == course::moving ? found : before;
+  }
+
+  void remember(memo& notes) {
+    notes("states.count", now_);
+    remember(notes, "states.recent", recent_);
+    remember(notes, "states.older", older_);
+  }
+
+private:
+  using generation = std::unordered_map<std::uint64_t, std::uint64_t>;
+
+  static void remember(memo& notes, std::string_view name, generation& states) {
+    std::vector<std::array<std::uint64_t, 2>> pairs;
+    for (const auto& [hash, moment] : states) {
+      pairs.push_back({hash, moment});
+    }
+    std::ranges::sort(pairs);
+    notes(name, pairs);
+    for (const auto& [hash, moment] : pairs) {
+      states[hash] = moment;
+    }
+  }
+
+  std::uint64_t now_ = 0;
+  generation recent_;
+  generation older_;
+};
+
+/// Sets every lane of some units' rows to `value_of(their place in members)`.
+template <class ValueOf>
+void set_rows(host& net, layer_id layer, std::string_view field,
+              std::span<const std::uint32_t> members, ValueOf value_of) {
+  field_values rows = net.gather(layer, field);
+  rows.as<decltype(value_of(0))>();
+  for (std::size_t index = 0; index < members.size(); ++index) {
+    const ganglion::layer& units = net.net().at(layer);
+    if (members[index] >= units.size || units.removed.contains(members[index])) {
+      throw input_error(
+          fmt::format("layer {}: it has no member {}", excerpt(units.name), members[index]));
+    }
+    const auto value = value_of(index);
+    for (auto at = rows.row_starts[members[index]]; at < rows.row_starts[members[index] + 1];
+         ++at) {
+      std::memcpy(&rows.bytes[at * sizeof(value)], &value, sizeof(value));
+    }
+  }
+  net.assign(layer, field, std::move(rows));
+}
+
+}  // namespace
+
+relaxation relax(host& net, plan step, std::uint64_t steps, until end) {
+  const plan_traits traits = net.traits(step);
+  const bool is_hashed = traits.is_deterministic && step.timing.clock == clock_kind::seeded;
+  const bool asks_units = step.feeders.empty() && (!is_hashed || traits.judges_settling);
+  relaxation found;
+  state_history history;
+  if (is_hashed) {
+    step.on_state = [&, can_cycle = step.timing.mode != mode::random_serial](std::uint64_t hash) {
+      found = history.judge(hash, can_cycle, found);
+    };
+  }
+  std::uint64_t done = 0;
+  if (end == until::fixpoint) {
+    step.until = [&, callers = std::move(step.until)] {
+      ++done;
+      if (found.course == course::moving && asks_units && net.is_settled(step)) {
+        found = {course::fixpoint, 0, done};
+      }
+      return (callers && callers()) || found.course != course::moving;
+    };
+  }
+  step.remember = [&, callers = std::move(step.remember)](memo& notes) {
+    found.remember(notes);
+    history.remember(notes);
+    notes("relaxation.checks", done);
+    if (callers) {
+      callers(notes);
+    }
+  };
+  net.repeat(step, steps);
+  if (done == 0 && found.course == course::moving && asks_units && net.is_settled(step)) {
+    found = {course::fixpoint};
+  }
+  return found;
+}
+
+void clamp(host& net, layer_id layer, std::span<const std::uint32_t> members) {
+  set_rows(net, layer, ":clamped", members, [](std::size_t) { return std::uint64_t{1}; });
+}
+
+void set_field(host& net, layer_id layer, std::span<const std::uint32_t> members,
+               std::string_view field, std::span<const float> values) {
+  if (values.size() != members.size()) {
+    throw input_error(
+        fmt::format("{} for {}", counted(values.size(), "value"), counted(members.size(), "unit")));
+  }
+  set_rows(net, layer, field, members, [&](std::size_t index) { return values[index]; });
+}
+
+void clamp(host& net, layer_id layer, std::span<const std::uint32_t> members,
+           std::string_view field, std::span<const float> values) {
+  set_field(net, layer, members, field, values);
+  clamp(net, layer, members);
+}
+
+void release(host& net, layer_id layer, std::span<const std::uint32_t> members) {
+  set_rows(net, layer, ":clamped", members, [](std::size_t) { return std::uint64_t{0}; });
+}
+
+}  // namespace ganglion

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "simulation/command_channel.hpp"
+#include "simulation/cost_meter.hpp"
+
+namespace ganglion {
+
+/// Where a run stands, as far as the host knows it.
+struct run_position {
+  std::uint64_t steps = 0;
+  std::uint64_t micro_steps = 0;  ///< Into the present step.
+  std::uint64_t ticks = 0;
+  std::uint64_t shakes = 0;
+  std::size_t lanes = 1;
+  std::map<channel_id, fed_values> feeds;
+  bool is_aside = false;
+};
+
+/// A network, built on a machine: its partitioned model, its actors, and the way to their fields.
+class deployment {
+public:
+  deployment(network net, machine hardware, const registry& types, std::uint64_t seed,
+             run_options options);
+
+  const partitioned_model& model() const { return *model_; }
+  const run_options& options() const { return options_; }
+  command_channel& nodes() { return *nodes_; }
+  cost_meter& meter() { return meter_; }
+  run_position& position() { return position_; }
+  const run_position& position() const { return position_; }
+
+  reply ask(query::any question);
+  /// Runs one step of a program in which no time passes, with the latches up to date.
+  reply inspect(program script);
+  field_values gather(layer_id layer, std::string_view field);
+  void assign(layer_id layer, std::string_view field, field_values values);
+  void set_lanes(std::size_t lanes);
+  /// Has the nodes record these events, and no others.
+  void record(host_command::record wanted);
+  const host_command::record& recording() const { return recording_; }
+  /// Tells the PEs the position's tick and feeds.
+  void resume();
+
+  /// Notes that outputs have changed outside a turn, which `refresh_latches` then makes good.
+  void note_changed_outputs() { latches_are_stale_ = true; }
+  void refresh_latches();
+
+  /// The partitioned model of another net on the same machine. Throws `input_error` if it is
+  /// refused.
+  std::unique_ptr<const partitioned_model> draw_up(network net, std::size_t first_newborn) const;
+  /// Replaces the actors with new ones, in their initial state. Returns the old partitioned model.
+  std::unique_ptr<const partitioned_model> rebuild(std::unique_ptr<const partitioned_model> model);
+
+  [[noreturn]] void report_divergence(const divergence& found, std::string_view when) const;
+
+  ganglion::traffic traffic();
+  actor_counts actors() const;
+
+private:
+  void spawn();
+
+  machine hardware_;
+  run_options options_;
+  cost_meter meter_{hardware_};
+  std::unique_ptr<const partitioned_model> model_;
+  std::unique_ptr<worker_pool> workers_;  ///< Null for a run in one process.
+  std::unique_ptr<command_channel> nodes_;
+  run_position position_;
+  host_command::record recording_;
+  bool latches_are_stale_ = true;
+  std::size_t spawned_earlier_ = 0;
+  reply earlier_traffic_;  ///< Of the actors that have been replaced.
+};
+
+}  // namespace ganglion

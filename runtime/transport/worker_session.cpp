@@ -1,0 +1,78 @@
+#include "transport/worker_session.hpp"
+
+namespace ganglion {
+
+void worker_session::take(std::string message) {
+  const message_kind kind = envelope_of(message).kind;
+  if (kind == message_kind::packets) {
+    return mail_.deliver(std::move(message));
+  }
+  if (kind == message_kind::config) {
+    const std::lock_guard guard(mutex_);
+    config_ = std::move(message);
+    has_config_ = true;
+    changed_.notify_all();
+  } else {
+    is_probed_ = true;
+  }
+  mail_.nudge();
+}
+
+void worker_session::end() {
+  {
+    const std::lock_guard guard(mutex_);
+    has_ended_ = true;
+    changed_.notify_all();
+  }
+  mail_.nudge();
+}
+
+std::optional<std::string> worker_session::next_config() {
+  std::unique_lock guard(mutex_);
+  changed_.wait(guard, [&] { return has_config_ || has_ended_; });
+  has_config_ = false;
+  return has_ended_ ? std::nullopt : std::optional(std::exchange(config_, {}));
+}
+
+std::optional<std::string> worker_session::work(const registry& types, std::size_t threads) {
+  std::optional<std::string> failure;
+  while (auto message = next_config()) {
+    try {
+      run_generation(std::move(*message), types, threads);
+    } catch (const std::exception& error) {
+      failure = error.what();
+      send_(encode({message_kind::refusal}, *failure));
+    }
+  }
+  return failure;
+}
+
+void worker_session::run_generation(std::string message, const registry& types,
+                                    std::size_t threads) {
+  const std::uint32_t generation = envelope_of(message).generation;
+  worker_config given = config_of(std::exchange(message, {}));
+  const std::size_t process = given.process;
+  const std::size_t processes = given.process_count;
+  const run_options options{.threads = threads,
+                            .should_stop = [this] { return has_ended_.load(); }};
+  const auto model = build_from_config(std::move(given), types, options);
+  gateway others(*model, process, processes, generation,
+                 [this](std::size_t, std::string packet_batch) { send_(std::move(packet_batch)); });
+  engine actors(*model, options, &others);
+  const inbound_queue::attachment attached(mail_, actors, generation);
+  for (;;) {
+    // An answer is true only if the actors rest after the probe has come.
+    const bool was_probed = is_probed_;
+    if (actors.run_until([&] { return has_config_ || has_ended_; })) {
+      return;
+    }
+    if (was_probed) {
+      is_probed_ = false;
+      send_(encode({message_kind::stall_report}, actors.inquire()));
+    } else if (!is_probed_) {
+      actors.sleep(std::chrono::hours(1));
+    }
+  }
+}
+
+}  // namespace ganglion
