@@ -1,7 +1,7 @@
 ganglion_library(runtime)
 target_link_libraries(ganglion_runtime
   PUBLIC ganglion::io ganglion::topology
-  PRIVATE Boost::headers CAF::core nlohmann_json::nlohmann_json OpenSSL::SSL
+  PRIVATE Boost::context CAF::core cereal::cereal nlohmann_json::nlohmann_json OpenSSL::SSL
           PkgConfig::highway PkgConfig::xxhash Threads::Threads ${CMAKE_DL_LIBS})
 # GCC 12 sees a read past the end in every move of a boost::container::small_vector.
 target_compile_options(ganglion_runtime PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread>)
@@ -20,6 +20,7 @@ target_sources(ganglion_runtime PUBLIC FILE_SET HEADERS
   BASE_DIRS ${CMAKE_CURRENT_BINARY_DIR}/include
   FILES ${CMAKE_CURRENT_BINARY_DIR}/include/ganglion/version.hpp)
 
-# Highway includes the first again for each target. The second alone reads Asio's headers.
-set_source_files_properties(kernels/kernels.cpp transport/socket_transport.cpp PROPERTIES
+# Highway includes the first again for each target. The others alone read Asio's and cereal's headers.
+set_source_files_properties(kernels/kernels.cpp transport/socket_transport.cpp protocol/messages.cpp
+  PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON)

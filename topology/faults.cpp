@@ -9,6 +9,7 @@
 #include <ganglion/detail/wording.hpp>
 #include <ganglion/error.hpp>
 
+#include "detours.hpp"
 #include "searched_routes.hpp"
 
 namespace ganglion {
@@ -52,6 +53,11 @@ public:
     host_ = has_failed(whole_->host_node()) ? left.front() : whole_->host_node();
     // Keeping to the usual ways keeps the intervals few, and the load spread as it was.
     routes_.emplace(*this, whole_.get());
+    std::vector<node_id> landmarks = failed.pes;
+    std::ranges::transform(failed.links, std::back_inserter(landmarks), &link::low);
+    if (node_count() > searched_nodes_max && landmarks.size() <= detours::landmarks_max) {
+      detours_.emplace(*whole_, routes_->wires(), landmarks);
+    }
   }
 
   std::string name() const override { return "damaged " + whole_->name(); }
@@ -79,10 +85,14 @@ public:
     if (has_failed(here) || has_failed(target)) {
       throw input_error(label(has_failed(here) ? here : target) + " has failed, and has no routes");
     }
-    return routes_->next_hop(here, target);
+    const auto usual = detours_ ? detours_->usual_hop(here, target) : std::nullopt;
+    return usual ? *usual : routes_->next_hop(here, target);
   }
 
 private:
+  /// Up to here every node can afford a search, and its table is the quicker to read.
+  static constexpr std::size_t searched_nodes_max = 512;
+
   /// Controllers that are cut off from every PE count as failed.
   void keep_one_part() {
     const link_table wires(*this);
@@ -111,6 +121,7 @@ private:
   std::set<std::pair<node_id, node_id>> failed_links_;
   node_id host_{};
   std::optional<searched_routes> routes_;
+  std::optional<detours> detours_;
 };
 
 }  // namespace

@@ -14,6 +14,7 @@ public:
       : wires_(machine), usual_(usual), tables_(machine.node_count()) {}
 
   hop next_hop(node_id here, node_id target) const;
+  const link_table& wires() const { return wires_; }
 
 private:
   /// Each costs a search of the whole machine, so it is made only when its node needs it.

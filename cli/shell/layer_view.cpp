@@ -19,7 +19,7 @@ constexpr std::size_t pairs_max = 1'000'000;
 
 class layer_view final : public view {
 public:
-  layer_view(host& net, const registry& types) : net_(&net), text_(net, types) {}
+  layer_view(host& net, const registry& types) : net_(&net), text_(net.simulation(), types) {}
 
   void show(arguments& words) override {
     if (words.left() == 0 || words.accept("net")) {
@@ -83,7 +83,7 @@ public:
       edits.emplace_back(edit::disconnect{ends});
       edits.emplace_back(edit::connect{ends, weight});
     }
-    net_->edit(edits);
+    net_->simulation().edit(edits);
   }
 
   void disconnect(arguments& words) override {
@@ -104,7 +104,7 @@ public:
           "no connection leads from the first of these to the second, at that site; `show unit` "
           "lists a unit's");
     }
-    net_->edit(edits);
+    net_->simulation().edit(edits);
     if (edits.size() < pairs.size()) {
       print_note(fmt::format("{} of the {} were not joined",
                              with_commas(pairs.size() - edits.size()),

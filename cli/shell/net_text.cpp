@@ -46,7 +46,7 @@ unit_instance net_text::type_of(layer_id id) const {
 
 std::vector<float> net_text::values_of(layer_id id, const std::string& field,
                                        std::size_t lane) const {
-  const field_values rows = net_->gather(id, field);
+  const field_values rows = net_->read(id, field);
   const auto all = rows.as<float>();
   std::vector<float> values;
   for (std::size_t member = 0; member + 1 < rows.row_starts.size(); ++member) {
@@ -135,7 +135,7 @@ void net_text::show_unit(unit_ref unit) const {
   const layer& units = net_->net().at(unit.layer);
   const unit_instance type = type_of(unit.layer);
   const auto record = [&](const char* name) {
-    const field_values rows = net_->gather(unit.layer, name);
+    const field_values rows = net_->read(unit.layer, name);
     return rows.as<std::uint64_t>()[rows.row_starts[unit.member]];
   };
   std::vector<fact> facts{

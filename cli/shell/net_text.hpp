@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ganglion/detail/unit_instance.hpp>
-#include <ganglion/host.hpp>
+#include <ganglion/simulation.hpp>
 
 namespace ganglion::cli {
 
@@ -9,7 +9,7 @@ namespace ganglion::cli {
 class net_text {
 public:
   /// Both must outlive it.
-  net_text(host& net, const registry& types) : net_(&net), types_(&types) {}
+  net_text(simulation& net, const registry& types) : net_(&net), types_(&types) {}
 
   void show_net() const;
   void show_layer(layer_id id) const;
@@ -24,7 +24,7 @@ private:
   std::string describe_field(unit_ref unit, const field_definition& field) const;
   void show_connections(projection_id id, std::uint32_t member) const;
 
-  host* net_;
+  simulation* net_;
   const registry* types_;
 };
 

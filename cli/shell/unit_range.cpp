@@ -29,10 +29,13 @@ unit_ref unit_with_id(const network& net, std::uint64_t id) {
 
 unit_range between(const network& net, layer_id id, std::uint64_t first, std::uint64_t end) {
   const layer& whole = net.at(id);
-  unit_range found{id, whole.members()};
-  std::erase_if(found.members,
-                [&](std::uint32_t member) { return member < first || member >= end; });
-  if (end > whole.size || found.members.empty()) {
+  unit_range found{id};
+  for (std::uint64_t member = first; member < end && end <= whole.size; ++member) {
+    if (!whole.removed.contains(static_cast<std::uint32_t>(member))) {
+      found.members.push_back(static_cast<std::uint32_t>(member));
+    }
+  }
+  if (found.members.empty()) {
     throw input_error(fmt::format("layer {} has no such units; it has had {}, numbered from 0",
                                   excerpt(whole.name), with_commas(whole.size)));
   }

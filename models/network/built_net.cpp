@@ -58,16 +58,15 @@ slice read_slice(std::string_view text, const layer& whole) {
                   axes.size() == 2 ? read_range(axes[1], all.cols) : axis_range{0, all.cols});
 }
 
-std::vector<layer_part> find_in(const network& net, std::string_view text) {
+std::vector<layer_part> find_in(const built_net& whole, std::string_view text) {
+  const network& net = whole.net;
   const std::size_t bracket = text.find('[');
   const std::string name(trim(text.substr(0, bracket)));
   std::vector<layer_part> found;
-  if (std::ranges::count(net.layers(), name, &layer::name) == 0) {
-    for (std::size_t index = 0; index < net.layers().size(); ++index) {
-      if (net.layers()[index].name.starts_with(name + '.')) {
-        found.push_back({id_at<layer_id>(index)});
-      }
-    }
+  const auto own = whole.ids.find(name);
+  for (const layer_id id :
+       own != whole.ids.end() ? std::vector{own->second} : whole.layers_within(name)) {
+    found.push_back({id});
   }
   if (found.empty()) {
     found.push_back({net.layer_named(name)});
@@ -88,9 +87,26 @@ std::vector<layer_part> find_in(const network& net, std::string_view text) {
 
 }  // namespace
 
+void built_net::add_ports(layer_ports next) {
+  const auto id = id_at<layer_id>(ports.size());
+  next.ends.layer = net.at(id).name;
+  ids.emplace(net.at(id).name, id);
+  ports.push_back(std::move(next));
+}
+
+std::vector<layer_id> built_net::layers_within(const std::string& name) const {
+  std::vector<layer_id> found;
+  for (auto each = ids.lower_bound(name + '.');
+       each != ids.end() && each->first.starts_with(name + '.'); ++each) {
+    found.push_back(each->second);
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
 std::vector<layer_part> built_net::find(const setting& given) const {
   const std::string_view text = trim(given.as_text());
-  return given.blame([&] { return find_in(net, text); });
+  return given.blame([&] { return find_in(*this, text); });
 }
 
 }  // namespace ganglion

@@ -23,9 +23,14 @@ struct layer_part {
 /// A network that tables have described, or one of the nets within it.
 struct built_net {
   network net;
-  std::vector<layer_ports> ports;  ///< By layer.
-  std::vector<std::string> notes;  ///< What was assumed of its files.
+  std::vector<layer_ports> ports;       ///< By layer.
+  std::map<std::string, layer_id> ids;  ///< By name.
+  std::vector<std::string> notes;       ///< What was assumed of its files.
 
+  /// Gives the net's next layer its ports, and its place among the names.
+  void add_ports(layer_ports next);
+  /// Those of the copy of a net that has this name, in order.
+  std::vector<layer_id> layers_within(const std::string& name) const;
   /// The units that text such as "retina[0:4, 2:]" names. The name of a net gives all its layers.
   std::vector<layer_part> find(const setting& given) const;
 };

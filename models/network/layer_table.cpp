@@ -184,12 +184,11 @@ void layer_table::join_sites() {
 
 void layer_table::add_to(built_net& whole, const std::map<std::string, built_net>& nets) {
   const std::string& name = description_.name;
-  const auto clashes = [&](const layer& other) {
-    return other.name == name || other.name.starts_with(name + '.') ||
-           name.starts_with(other.name + '.');
-  };
-  if (name.empty() || name.find('[') != std::string::npos ||
-      std::ranges::any_of(whole.net.layers(), clashes)) {
+  bool is_taken = whole.ids.contains(name) || !whole.layers_within(name).empty();
+  for (std::size_t dot = name.find('.'); dot != std::string::npos; dot = name.find('.', dot + 1)) {
+    is_taken |= whole.ids.contains(name.substr(0, dot));
+  }
+  if (name.empty() || name.find('[') != std::string::npos || is_taken) {
     keys_->refuse("name",
                   excerpt(name) + " is empty, has a bracket or is taken; choose another name");
   }
@@ -199,7 +198,7 @@ void layer_table::add_to(built_net& whole, const std::map<std::string, built_net
   join_sites();
   ports_.ends = {name, description_.size != 0 ? description_.size : units_max};
   id_ = keys_->source().blame([&] { return whole.net.add(description_); });
-  whole.ports.push_back(ports_);
+  whole.add_ports(ports_);
 }
 
 void layer_table::add_copies(built_net& whole, const std::map<std::string, built_net>& nets) const {
@@ -218,8 +217,7 @@ void layer_table::add_copies(built_net& whole, const std::map<std::string, built
         count_ != nullptr ? fmt::format("{}.{}", description_.name, copy) : description_.name;
     net_->blame([&] { whole.net.add(name, part->second.net); });
     for (const layer_ports& ports : part->second.ports) {
-      whole.ports.push_back(ports);
-      whole.ports.back().ends.layer = whole.net.layers()[whole.ports.size() - 1].name;
+      whole.add_ports(ports);
     }
   }
 }

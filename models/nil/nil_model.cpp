@@ -52,6 +52,8 @@ public:
 
   std::optional<plan> relaxation_step() const override { return interpreter_->pace().step(); }
   bool prints_its_result() const override { return true; }
+  // The shell's statements use the same interpreter, which goes on from its own program counter.
+  bool must_leave_to_pause() const override { return true; }
   std::vector<std::filesystem::path> other_inputs() const override {
     return interpreter_->files().paths();
   }

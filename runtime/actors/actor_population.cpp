@@ -59,19 +59,19 @@ const selection& the_one_unit() {
 }
 
 /// Where a unit or its site belongs.
-struct seat {
+struct unit_place {
   const actor_directory* directory;
   node_id pe;
   std::size_t thread;
   layer_id layer;
   std::size_t position;
+  std::uint32_t member;
 
   const partitioned_model& model() const { return *directory->model; }
   const auto& inputs() const { return model().schema().at(layer).definition().inputs; }
   const caf::actor& pe_actor() const { return directory->nodes[index_of(pe)]; }
-  std::span<const std::uint32_t> members() const {
-    return model().members_on(layer, pe).subspan(position, 1);
-  }
+  std::span<const std::uint32_t> members() const { return {&member, 1}; }
+
   std::string describe() const {
     return fmt::format("unit {} of layer {} on {}", members().front(),
                        excerpt(model().net().at(layer).name), model().nodes().label(pe));
@@ -117,34 +117,35 @@ private:
 
 class site_actor final : public placed_actor {
 public:
-  site_actor(caf::actor_config& config, const seat& at, std::size_t input,
-             std::span<const latch_layout> slots)
+  site_actor(caf::actor_config& config, const unit_place& at, std::size_t input,
+             const latch_layouts& slots)
       : placed_actor(config, at.directory->threads->home(at.thread)),
-        seat_(at),
-        site_(at.model(), at.layer, input, at.members(), slots),
+        place_(at),
+        site_(at.model(), at.layer, input, place_.members(), slots),
         inputs_(site_.branch_count() > 0 ? at.inputs().size() : 0) {}
 
   caf::behavior make_behavior() override {
-    return {[this](site_call& call) {
-              call_ = std::move(call);
-              try_to_answer();
-            },
-            [this](site_value& value) {
-              site_.hear(value.input, inputs_.keep(value));
-              try_to_answer();
-            },
-            [this](site_command& order) {
-              site_.obey({std::move(order.verb),
-                          &the_one_unit(),
-                          {order.arguments.data(), order.arguments.size(), 1},
-                          std::move(order.scalars)},
-                         order.tick->latches);
-            },
-            [this](const query_call& call) { tell(seat_.pe_actor(), seat_.answer(site_, call)); }};
+    return {
+        [this](site_call& call) {
+          call_ = std::move(call);
+          try_to_answer();
+        },
+        [this](site_value& value) {
+          site_.hear(value.input, inputs_.keep(value));
+          try_to_answer();
+        },
+        [this](site_command& order) {
+          site_.obey({std::move(order.verb),
+                      &the_one_unit(),
+                      {order.arguments.data(), order.arguments.size(), 1},
+                      std::move(order.scalars)},
+                     order.tick->latches);
+        },
+        [this](const query_call& call) { tell(place_.pe_actor(), place_.answer(site_, call)); }};
   }
 
 private:
-  std::string identity() const override { return "a site of " + seat_.describe(); }
+  std::string identity() const override { return "a site of " + place_.describe(); }
 
   void try_to_answer() {
     if (!call_.tick || !inputs_.take(site_.branch_count())) {
@@ -157,7 +158,7 @@ private:
          site_value{call.use.input, {lanes, lanes + site_.float_count()}, (*value.stamps)[0]});
   }
 
-  seat seat_;
+  unit_place place_;
   site_block site_;
   site_inputs inputs_;
   site_call call_;
@@ -165,34 +166,35 @@ private:
 
 class unit_actor final : public placed_actor {
 public:
-  unit_actor(caf::actor_config& config, const seat& at, const std::vector<caf::actor>& sites)
+  unit_actor(caf::actor_config& config, const unit_place& at, const std::vector<caf::actor>& sites)
       : placed_actor(config, at.directory->threads->home(at.thread)),
-        seat_(at),
-        unit_(at.model(), at.layer, at.members()),
+        place_(at),
+        unit_(at.model(), at.layer, place_.members()),
         sites_(sites),
         inputs_(sites.size()) {}
 
   caf::behavior make_behavior() override {
-    return {[this](site_value& value) {
-              unit_.hear(value.input, inputs_.keep(value));
-              try_turn();
-            },
-            [this](unit_call& call) {
-              tick_ = std::move(call.tick);
-              try_turn();
-            },
-            [this](const query_call& call) { tell(seat_.pe_actor(), seat_.answer(unit_, call)); }};
+    return {
+        [this](site_value& value) {
+          unit_.hear(value.input, inputs_.keep(value));
+          try_turn();
+        },
+        [this](unit_call& call) {
+          tick_ = std::move(call.tick);
+          try_turn();
+        },
+        [this](const query_call& call) { tell(place_.pe_actor(), place_.answer(unit_, call)); }};
   }
 
 private:
-  std::string identity() const override { return seat_.describe(); }
+  std::string identity() const override { return place_.describe(); }
 
   void try_turn() {
     if (!tick_ || !inputs_.take(tick_->call.program->sites_heard)) {
       return;
     }
     const tick_ptr tick = std::exchange(tick_, {});
-    turn_result result{seat_.layer, seat_.position};
+    turn_result result{place_.layer, place_.position};
     unit_.take_turn(tick->call, the_one_unit(), tick->latches, result.fired);
     unit_.issue_commands([&](std::size_t site, const command& order) {
       const float* arguments = order.arguments.data;
@@ -200,15 +202,15 @@ private:
            site_command{
                tick, order.verb, {arguments, arguments + order.arguments.lanes}, order.scalars});
     });
-    const schema& net = seat_.model().schema();
-    for (const channel_id output : net.at(seat_.layer).outputs) {
+    const schema& net = place_.model().schema();
+    for (const channel_id output : net.at(place_.layer).outputs) {
       unit_.store().values(net.at(output).field).read_row(0, result.values);
       result.stamps.push_back(unit_.store().posted(net.at(output).field)[0]);
     }
-    tell(seat_.pe_actor(), std::move(result));
+    tell(place_.pe_actor(), std::move(result));
   }
 
-  seat seat_;
+  unit_place place_;
   block unit_;
   std::vector<caf::actor> sites_;
   site_inputs inputs_;
@@ -218,17 +220,16 @@ private:
 }  // namespace
 
 actor_population::actor_population(const actor_directory& directory, placed_actor& pe, node_id node,
-                                   std::size_t thread, layer_id layer,
-                                   std::span<const latch_layout> slots)
-    : pe_(&pe), layer_(&directory.model->schema().at(layer)) {
+                                   std::size_t thread, layer_id layer, const latch_layouts& slots)
+    : pe_(&pe), model_(directory.model), layer_(layer) {
   constexpr auto options = spawn_quietly + caf::monitored;
-  const std::size_t count = directory.model->members_on(layer, node).size();
+  const auto members = model_->members_on(layer, node);
   const std::size_t threads = directory.threads->thread_count();
-  const auto& inputs = layer_->definition().inputs;
-  for (std::size_t position = 0; position < count; ++position) {
+  const auto& inputs = this->layer().definition().inputs;
+  for (std::size_t position = 0; position < members.size(); ++position) {
     // Units stay on their PE's thread, unless that would leave some threads with no work.
     const std::size_t home = directory.busy_pes < threads ? (thread + position) % threads : thread;
-    const seat at{&directory, node, home, layer, position};
+    const unit_place at{&directory, node, home, layer, position, members[position]};
     std::vector<caf::actor> sites(inputs.size());
     for (std::size_t input = 0; input < inputs.size(); ++input) {
       if (inputs[input]->is_site()) {
@@ -237,14 +238,19 @@ actor_population::actor_population(const actor_directory& directory, placed_acto
     }
     units_.push_back({pe.spawn<unit_actor, options>(at, sites), sites});
   }
-  for (const channel_id output : layer_->outputs) {
-    const channel_schema& channel = directory.model->schema().at(output);
-    outputs_.push_back({channel.field, column(channel.element.size, count), counters(count)});
+  list_outputs();
+}
+
+void actor_population::list_outputs() {
+  for (const channel_id output : std::span(layer().outputs).subspan(outputs_.size())) {
+    const channel_schema& channel = model_->schema().at(output);
+    outputs_.push_back(
+        {channel.field, column(channel.element.size, units_.size()), counters(units_.size())});
   }
 }
 
 std::size_t actor_population::actor_count() const {
-  const auto sites = std::ranges::count_if(layer_->definition().inputs, &input_definition::is_site);
+  const auto sites = std::ranges::count_if(layer().definition().inputs, &input_definition::is_site);
   return units_.size() * (1 + sites);
 }
 
@@ -252,15 +258,12 @@ void actor_population::begin_turn(const turn_call& call,
                                   const std::shared_ptr<const program>& script,
                                   const selection& units, const latch_set& latches) {
   // A copy, since sites may still be obeying commands when the PE latches the next values.
-  auto tick =
-      std::make_shared<tick_snapshot>(tick_snapshot{call, script, latch_set(latches.size())});
-  for (const channel_id channel : layer_->reads) {
-    tick->latches[index_of(channel)] = latches[index_of(channel)];
-  }
+  const auto tick = std::make_shared<const tick_snapshot>(
+      tick_snapshot{call, script, latches.part(layer().reads)});
   units.for_each([&](std::size_t position) {
     const unit_actors& target = units_[position];
     for (const auto& use : call.program->sites) {
-      const auto parent = layer_->definition().inputs[use.input]->parent;
+      const auto parent = layer().definition().inputs[use.input]->parent;
       pe_->tell(target.sites[use.input],
                 site_call{tick, use, parent ? target.sites[*parent] : target.unit});
     }
@@ -287,6 +290,8 @@ void actor_population::ask(const query::any& question) {
     for (output_copy& copy : outputs_) {
       copy.values.set_lanes(change->lanes);
     }
+  } else if (std::holds_alternative<query::rewire>(question)) {
+    list_outputs();  // An edit may have made a channel of another.
   }
   const query_call call{std::make_shared<const query::any>(question)};
   for (const unit_actors& target : units_) {

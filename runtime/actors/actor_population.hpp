@@ -17,7 +17,7 @@ struct turn_result {
 /// From a unit or a site to its PE.
 struct query_result {
   layer_id layer;
-  reply answer;
+  query_answer answer;
 };
 
 /// The population of the unit grain: each unit and each site is an actor, and the PE only relays.
@@ -29,7 +29,7 @@ class actor_population final : public local_population {
 public:
   /// Spawns the actors, which `pe` then monitors.
   actor_population(const actor_directory& directory, placed_actor& pe, node_id node,
-                   std::size_t thread, layer_id layer, std::span<const latch_layout> slots);
+                   std::size_t thread, layer_id layer, const latch_layouts& slots);
 
   void begin_turn(const turn_call& call, const std::shared_ptr<const program>& script,
                   const selection& units, const latch_set& latches) override;
@@ -54,8 +54,12 @@ private:
     counters posted;
   };
 
+  const layer_schema& layer() const { return model_->schema().at(layer_); }
+  void list_outputs();
+
   placed_actor* pe_;
-  const layer_schema* layer_;
+  const partitioned_model* model_;
+  layer_id layer_;
   std::vector<unit_actors> units_;
   std::vector<output_copy> outputs_;
   std::size_t answers_missing_ = 0;

@@ -6,8 +6,8 @@
 #include <caf/send.hpp>
 
 #include "actors/actor_population.hpp"
-#include "fabric/node.hpp"
 #include "partition/processes.hpp"
+#include "pe/processor.hpp"
 
 namespace ganglion {
 
@@ -60,10 +60,16 @@ public:
       : placed_actor(config, directory->threads->home(thread)),
         directory_(directory),
         thread_(thread),
-        node_(*directory->model, id, *this, *this) {}
+        node_(*directory->model, id, *this, [this](ganglion::node& owner) {
+          return std::make_unique<processor>(*directory_->model, owner,
+                                             static_cast<population_maker&>(*this));
+        }) {}
 
   caf::behavior make_behavior() override {
-    set_down_handler([this](caf::down_msg& unit) { quit(unit.reason); });
+    // The actors of a population that an edit has replaced end as unreachable.
+    set_down_handler([this](caf::down_msg& unit) {
+      unit.reason == caf::exit_reason::unreachable ? advance() : quit(unit.reason);
+    });
     return {[this](lone_packet& message) {
               node_.handle(std::move(message.item));
               advance();
@@ -132,9 +138,10 @@ private:
   }
 
   std::unique_ptr<local_population> make_population(layer_id layer,
-                                                    std::span<const latch_layout> slots) override {
+                                                    const latch_layouts& slots) override {
     if (!directory_->model->has_own_actors(layer)) {
-      return make_block_population(*directory_->model, layer, node_.id(), slots);
+      return make_block_population(*directory_->model, layer,
+                                   directory_->model->members_on(layer, node_.id()), slots);
     }
     auto made =
         std::make_unique<actor_population>(*directory_, *this, node_.id(), thread_, layer, slots);
@@ -198,8 +205,9 @@ actor_directory start_directory(const partitioned_model& model, remote_nodes* ot
 caf::actor_system_config& with_scheduler(caf::actor_system_config& config,
                                          actor_directory& directory, const run_options& options) {
   const partitioned_model& model = *directory.model;
+  // Edits may put units on any PE.
   const std::size_t workers =
-      model.grain() == grain::pe ? directory.busy_pes : model.schema().unit_count();
+      std::max(directory.pes.size(), model.grain() == grain::pe ? 0 : model.schema().unit_count());
   const std::size_t threads = std::min(options.threads, workers);
   config.module_factories.emplace_back([&directory, threads,
                                         seed = options.delivery_seed](caf::actor_system& system) {
@@ -230,25 +238,6 @@ struct engine::system {
   caf::actor_system_config config;
   caf::actor_system actors;
 };
-
-void stall_report::merge(stall_report&& other) {
-  std::ranges::move(other.failures, std::back_inserter(failures));
-  waits.merge(other.waits);
-}
-
-std::string stall_report::describe() const {
-  std::vector<std::string> causes = failures;
-  std::ranges::sort(causes);
-  std::vector<std::string> lines;
-  for (const auto& answer : waits) {
-    std::ranges::copy(answer.second, std::back_inserter(lines));
-  }
-  if (causes.empty()) {
-    return "deadlock: no actor can move" + as_indented_lines(lines);
-  }
-  return causes.front() + as_indented_lines(std::span(causes).subspan(1)) +
-         as_indented_lines(lines);
-}
 
 engine::engine(const partitioned_model& model, const run_options& options, remote_nodes* others)
     : system_(std::make_unique<system>(model, options, others)) {

@@ -5,15 +5,6 @@
 
 namespace ganglion {
 
-/// Why none of some nodes can move.
-struct stall_report {
-  std::vector<std::string> failures;
-  std::map<node_id, std::vector<std::string>> waits;
-
-  void merge(stall_report&& other);
-  std::string describe() const;
-};
-
 /// The way to the nodes of other processes.
 class remote_nodes {
 public:

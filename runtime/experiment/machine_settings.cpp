@@ -17,7 +17,7 @@ namespace ganglion {
 
 namespace {
 
-enum class routing { packets, slots };
+enum class routing_choice { packets, slots };
 
 /// A plug-in's wrong route could send packets round for ever. Larger machines take too long to try.
 constexpr std::size_t checked_nodes_max = 256;
@@ -179,9 +179,9 @@ machine read_machine(parameters& keys, const registry& types, std::size_t sugges
     require_size_for_numbers(keys);
   }
   result.nodes = read_faults(keys, result.nodes);
-  if (keys.choice<routing>(
+  if (keys.choice<routing_choice>(
           "routing", "slots gives each unit a PE and each connection a path, on a grid or torus",
-          {"packets", "slots"}) == routing::slots) {
+          {"packets", "slots"}) == routing_choice::slots) {
     if (type.name != "grid" && type.name != "torus") {
       keys.refuse("routing", R"(slot routing needs topology = "grid" or "torus")");
     }

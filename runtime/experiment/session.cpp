@@ -1,6 +1,7 @@
 #include <ganglion/session.hpp>
 
 #include "experiment/checkpointer.hpp"
+#include "simulation/suspendable_run.hpp"
 
 namespace ganglion {
 
@@ -20,45 +21,50 @@ session::session(experiment& trial, run_options options,
   steps_ = net_->steps();
 }
 
+session::session(session&& other) noexcept = default;
+session::~session() = default;
+
 void session::advance(std::optional<std::uint64_t> steps) {
   model& driver = trial_->driver();
-  const auto list = [&](memo& notes) { driver.remember(notes); };
   if (place_) {
+    const auto list = [&driver](memo& notes) { driver.remember(notes); };
     net_->return_to(*std::exchange(place_, std::nullopt),
                     [list, kept = memo::taken_by(list)] { memo::give_back(kept, list); });
-  } else {
+  } else if (!run_) {
     steps_ = net_->steps();
   }
-  // Leaving by an exception, the model does nothing more to the net or to itself.
-  const auto leave = [&](const bookmark& place) {
-    place_ = place;
-    throw reached_last_step("the run has paused");
-  };
-  net_->set_save_points({leave, 0, steps ? std::optional(steps_ + *steps) : std::nullopt});
+  if (!run_) {
+    run_ = std::make_unique<suspendable_run>(simulation(),
+                                             [&driver, &net = *net_] { driver.run(net); });
+  }
   try {
-    driver.run(*net_);
-  } catch (const reached_last_step&) {
-    // It has left a bookmark.
+    has_ended_ = !run_->advance_to(steps ? std::optional(steps_ + *steps) : std::nullopt);
   } catch (...) {
     has_failed_ = true;
-    net_->set_save_points({});
+    run_.reset();
     throw;
   }
-  net_->set_save_points({});
-  has_ended_ = !place_;
   steps_ = net_->steps();
+  if (!has_ended_ && driver.must_leave_to_pause()) {
+    place_ = run_->place();
+  }
+  if (has_ended_ || place_) {
+    run_.reset();
+  }
 }
 
 void session::note_change() {
-  if (place_) {
+  if (run_) {
+    run_->reset_callbacks();
+  } else if (place_) {
     place_->callbacks.clear();
   }
 }
 
 experiment_result session::score() {
-  const snapshot before = net_->save();
+  const snapshot before = simulation().save();
   experiment_result result = trial_->take_result(*net_);
-  net_->restore(before);
+  simulation().restore(before);
   return result;
 }
 
@@ -66,12 +72,12 @@ std::optional<std::string> session::save(const std::filesystem::path& file) {
   std::optional<std::string> note;
   const checkpoint_options saving{.file = file,
                                   .on_note = [&](const std::string& said) { note = said; }};
-  if (!place_ && !has_ended_) {
+  if (!is_under_way() && !has_ended_) {
     throw input_error("the run has failed or not begun, so there is no place to resume it from");
   }
   checkpointer(saving, trial_->settings(), trial_->driver(), trial_->timing(), {},
                trial_->first_format_)
-      .save(*net_, place_);
+      .save(*net_, run_ ? run_->place() : place_);
   return note;
 }
 

@@ -7,6 +7,7 @@
 
 #include <ganglion/detail/unit_instance.hpp>
 #include <ganglion/detail/wording.hpp>
+#include <ganglion/host.hpp>
 #include <ganglion/worker.hpp>
 
 namespace ganglion {
@@ -147,7 +148,7 @@ std::vector<std::string> check_type(const registry& types, const std::string& na
   } catch (const run_error& error) {
     return {fmt::format("it fails: {}", error.what())};
   }
-  worker helper(types, {.address = {"127.0.0.1", 0}, .threads = 1});
+  worker helper(types, {.address = endpoint::in_process(), .threads = 1});
   const std::jthread serving([&](const std::stop_token& is_done) {
     const std::stop_callback ending(is_done, [&] { helper.stop(); });
     while (helper.serve_one_run()) {

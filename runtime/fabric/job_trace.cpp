@@ -35,20 +35,6 @@ void job_trace::computed(std::uint64_t tick, std::uint64_t operations) {
   }
 }
 
-void job_trace::sent(const packet& item, const slot_plan* slots) {
-  if (!item.ride.is_set) {
-    return note(item.tick, as_job(item));
-  }
-  const packet_load load = load_of(item);
-  job::send_in_slots rider{slots->table().at(item.ride.path).nodes, load.bytes,
-                           tag_of_postings(item.tick), slots->pass_of(load.channel).number,
-                           static_cast<std::uint32_t>(slots->table().time_quantum())};
-  if (item.ride.is_backward) {
-    std::ranges::reverse(rider.path);
-  }
-  note(item.tick, std::move(rider));
-}
-
 void job_trace::was_fed(std::uint64_t tick, std::size_t feeds) {
   if (feeds > 0) {
     note(tick, job::receive{tag_of_feeds(tick), feeds});

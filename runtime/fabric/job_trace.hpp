@@ -1,6 +1,5 @@
 #pragma once
 
-#include "partition/slot_plan.hpp"
 #include "protocol/packet.hpp"
 
 namespace ganglion {
@@ -14,8 +13,7 @@ public:
   explicit job_trace(node_id node) : node_(node) {}
 
   void computed(std::uint64_t tick, std::uint64_t operations);
-  /// `slots` is needed if the packet rides in them.
-  void sent(const packet& item, const slot_plan* slots);
+  void sent(std::uint64_t tick, job::any sending) { note(tick, std::move(sending)); }
   /// Waited for the feeds of the step that starts in `tick`.
   void was_fed(std::uint64_t tick, std::size_t feeds);
   /// Waited for the tick's postings, results or weights.
@@ -23,7 +21,7 @@ public:
   /// Sent `result` once it had all the parts of a reduction.
   void combined(channel_id reduction, std::size_t parts, const packet& result);
 
-  void move_into(reply& result) { result.merge({.jobs = std::exchange(jobs_, {})}); }
+  void move_into(reply& result) { move_append(result.jobs, jobs_); }
 
 private:
   void note(std::uint64_t tick, job::any done) {

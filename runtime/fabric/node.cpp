@@ -1,25 +1,29 @@
 #include "fabric/node.hpp"
 
-#include "pe/processor.hpp"
-
 namespace ganglion {
 
 node::node(const partitioned_model& model, node_id id, link_port& port,
-           population_maker& populations)
+           node_client::maker make_client)
     : model_(&model),
       id_(id),
       port_(&port),
-      router_(model, id, port),
+      routing_(make_routing(model)),
+      router_(model.nodes(), *routing_, id, port),
       minimum_(model, id),
-      job_trace_(model.records_jobs() ? std::make_unique<job_trace>(id) : nullptr) {
-  for (std::size_t layer = 0; layer < model.schema().layer_count() && !processor_; ++layer) {
-    if (!model.members_on(id_at<layer_id>(layer), id).empty()) {
-      processor_ = std::make_unique<processor>(model, *this, populations);
-    }
-  }
+      job_trace_(model.records_jobs() ? std::make_unique<job_trace>(id) : nullptr),
+      make_client_(std::move(make_client)) {
+  update_client();
 }
 
-node::~node() = default;
+void node::update_client() {
+  if (model_->layers_on(id_).empty()) {
+    client_.reset();
+  } else if (client_) {
+    client_->release();
+  } else {
+    client_ = make_client_(*this);
+  }
+}
 
 void node::handle(packet item) {
   if (router_.forward(item)) {
@@ -27,45 +31,23 @@ void node::handle(packet item) {
   }
 }
 
-void node::post_in_slots(const packet& item) {
-  const slot_plan& slots = *model_->slot_routing();
-  const channel_id channel = load_of(item).channel;
-  for (const node_range targets : item.targets) {
-    for (node_id target = targets.first; target < targets.end;
-         target = node_range::only(target).end) {
-      packet single{id_, to_node(target), item.tick, item.is_traffic, item.content};
-      if (target != id_) {
-        const path_id path = slots.path_for(channel, id_, target);
-        single.ride = {path, static_cast<std::uint16_t>(slots.table().at(path).nodes.size() - 1),
-                       slots.pass_of(channel).is_backward, true};
-      }
-      post(std::move(single));
-    }
-  }
-}
-
 void node::post(packet item) {
-  if (model_->slot_routing() != nullptr && !item.ride.is_set && item.targets != to_node(id_)) {
-    return post_in_slots(item);
-  }
-  if (job_trace* log = job_trace_for(item.is_traffic)) {
-    log->sent(item, model_->slot_routing());
-  }
-  handle(std::move(item));
+  routing_->address(std::move(item), [this](packet&& sent) {
+    if (job_trace* log = job_trace_for(sent.is_traffic)) {
+      log->sent(sent.tick, routing_->job_of(sent));
+    }
+    handle(std::move(sent));
+  });
 }
 
 void node::advance() {
   pass_minimum_on();
   flush();  // Others should not wait for this node's own work.
-  if (processor_) {
-    processor_->advance();
+  if (client_) {
+    client_->advance();
     pass_minimum_on();
     flush();
   }
-}
-
-void node::wake() {
-  processor_->wake();
 }
 
 void node::pass_minimum_on() {
@@ -86,8 +68,8 @@ void node::deliver(packet item) {
     router_.acknowledge(item.source, *credit);
   } else if (std::holds_alternative<content::commanded>(item.content)) {
     take_command(std::move(item));
-  } else if (processor_) {
-    processor_->receive(std::move(item));
+  } else if (client_) {
+    client_->receive(std::move(item));
   }
 }
 
@@ -95,8 +77,7 @@ void node::take_command(packet item) {
   const auto& given = std::get<content::commanded>(item.content);
   if (const auto* steps = std::get_if<host_command::run>(given.command.get());
       steps != nullptr && steps->program->timing.runs_free()) {
-    minimum_.start(given.serial, steps->program->timing.mode == mode::bounded,
-                   processor_ != nullptr);
+    minimum_.start(given.serial, steps->program->timing.mode == mode::bounded, client_ != nullptr);
   }
   reply own;
   if (const auto* wanted = std::get_if<host_command::record>(given.command.get())) {
@@ -104,8 +85,10 @@ void node::take_command(packet item) {
     router_.record_hops(wanted->hops);
   } else if (std::holds_alternative<host_command::tally>(*given.command)) {
     router_.tally(own);
-  } else if (processor_) {
-    return processor_->receive(std::move(item));
+  } else if (std::holds_alternative<host_command::release>(*given.command)) {
+    update_client();
+  } else if (client_) {
+    return client_->receive(std::move(item));
   }
   collect(given.serial, std::move(own));
 }
@@ -186,7 +169,7 @@ void node::collect(std::uint64_t serial, reply part) {
 std::vector<std::string> node::describe_waits() const {
   std::vector<std::string> waits;
   const std::string name = model_->nodes().label(id_);
-  if (const auto wait = processor_ ? processor_->describe_wait() : ""; !wait.empty()) {
+  if (const auto wait = client_ ? client_->describe_wait() : ""; !wait.empty()) {
     waits.push_back(fmt::format("{} waits {}", name, wait));
   }
   if (!reductions_.empty()) {

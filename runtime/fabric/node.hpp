@@ -5,18 +5,35 @@
 
 namespace ganglion {
 
-class processor;
-class population_maker;
+class node;
+
+/// What a node that holds units has besides its router. `processor` is the one that a PE has.
+class node_client {
+public:
+  using maker = std::function<std::unique_ptr<node_client>(node& owner)>;
+
+  virtual ~node_client() = default;
+
+  /// Only queues the packet, so the client may itself be the sender.
+  virtual void receive(packet item) = 0;
+  /// Does all that can be done without waiting.
+  virtual void advance() = 0;
+  virtual void wake() = 0;
+  /// Carries out a `host_command::release`.
+  virtual void release() = 0;
+  /// Such as "in tick 4 for 'a.y' from PE 2". Empty if it is idle.
+  virtual std::string describe_wait() const = 0;
+};
 
 /// What every node does: it forwards packets, and combines reductions and replies on their way to
 /// the host. That is all of a controller. A PE also has a processor. It knows nothing of CAF.
 class node {
 public:
-  /// `port` and `populations` must outlive the node.
-  node(const partitioned_model& model, node_id id, link_port& port, population_maker& populations);
+  /// `port` must outlive the node.
+  node(const partitioned_model& model, node_id id, link_port& port, node_client::maker make_client);
   node(const node&) = delete;
   node& operator=(const node&) = delete;
-  ~node();
+  ~node() = default;
 
   /// Takes a packet from a link, or one of control from this node's processor.
   void handle(packet item);
@@ -28,7 +45,7 @@ public:
   void advance();
   void flush() { router_.flush(); }
   /// The answer to `wake_later`.
-  void wake();
+  void wake() { client_->wake(); }
   void wake_later() { port_->wake_later(); }
 
   /// Adds a part to the reply to a command: this node's own, or a child's.
@@ -50,7 +67,8 @@ private:
     std::size_t parts_missing;
   };
 
-  void post_in_slots(const packet& item);
+  /// Gives the node a client for as long as it has units.
+  void update_client();
   void deliver(packet item);
   void take_command(packet item);
   void pass_minimum_on();
@@ -62,11 +80,13 @@ private:
   const partitioned_model* model_;
   node_id id_;
   link_port* port_;
+  std::unique_ptr<const routing> routing_;
   router router_;
   host_command::record recording_;
   running_minimum minimum_;
   std::unique_ptr<job_trace> job_trace_;
-  std::unique_ptr<processor> processor_;
+  node_client::maker make_client_;
+  std::unique_ptr<node_client> client_;
   std::vector<pending_reduction> reductions_;
   std::map<std::uint64_t, pending_reply> replies_;
 };

@@ -20,9 +20,9 @@ void drop_superseded(packet_batch& queue) {
 
 }  // namespace
 
-router::router(const partitioned_model& model, node_id here, link_port& port)
-    : model_(&model), here_(here), port_(&port) {
-  for (const node_id neighbour : model.nodes().neighbours(here)) {
+router::router(const topology& machine, const routing& ways, node_id here, link_port& port)
+    : routing_(&ways), here_(here), port_(&port) {
+  for (const node_id neighbour : machine.neighbours(here)) {
     links_.push_back({{here, neighbour}});
   }
 }
@@ -37,38 +37,15 @@ router::outgoing_link& router::link_to(node_id neighbour) {
   return *link;
 }
 
-std::size_t router::follow_path(const packet& item) {
-  if (item.ride.hops_left == 0) {
-    return 0;
-  }
-  const std::vector<node_id>& nodes = model_->slot_routing()->table().at(item.ride.path).nodes;
-  const std::size_t hops_left = item.ride.hops_left;
-  outgoing_link& link =
-      link_to(nodes[item.ride.is_backward ? hops_left - 1 : nodes.size() - hops_left]);
-  queue_copy(link, item);
-  link.queue.back().targets = item.targets;
-  --link.queue.back().ride.hops_left;
-  return 1;
-}
-
-std::size_t router::follow_routes(const packet& item) {
-  std::size_t elsewhere = 0;
-  for (const node_range targets : item.targets) {
-    fan_out(model_->nodes(), here_, targets, [&](node_id next, node_range part) {
-      outgoing_link& link = link_to(next);
-      if (link.last_packet != packets_seen_) {
-        queue_copy(link, item);
-      }
-      link.queue.back().targets.push_back(part);
-      elsewhere += index_of(part.end) - index_of(part.first);
-    });
-  }
-  return elsewhere;
-}
-
 bool router::forward(const packet& item) {
   ++packets_seen_;
-  const std::size_t elsewhere = item.ride.is_set ? follow_path(item) : follow_routes(item);
+  ways_.clear();
+  routing_->find_hops(here_, item, ways_);
+  std::size_t elsewhere = 0;
+  for (const next_hop& way : ways_) {
+    queue_copy(item, way);
+    elsewhere += index_of(way.targets.end) - index_of(way.targets.first);
+  }
   const bool arrived = std::ranges::any_of(item.targets, [&](node_range targets) {
     return targets.first <= here_ && here_ < targets.end;
   });
@@ -82,12 +59,22 @@ bool router::forward(const packet& item) {
   return arrived;
 }
 
-void router::queue_copy(outgoing_link& link, const packet& item) {
+void router::queue_copy(const packet& item, const next_hop& way) {
+  outgoing_link& link = link_to(way.neighbour);
+  if (std::exchange(link.last_packet, packets_seen_) == packets_seen_) {
+    destinations& targets = link.queue.back().targets;
+    if (targets.back().end == way.targets.first) {
+      targets.back().end = way.targets.end;
+    } else {
+      targets.push_back(way.targets);
+    }
+    return;
+  }
   if (link.queue.empty()) {
     loaded_.push_back(&link);
   }
-  link.queue.push_back({item.source, {}, item.tick, item.is_traffic, item.content, item.ride});
-  link.last_packet = packets_seen_;
+  link.queue.push_back(
+      {item.source, {way.targets}, item.tick, item.is_traffic, item.content, way.ride});
   const bool is_free = std::holds_alternative<content::latest>(item.content) ||
                        std::holds_alternative<content::progress>(item.content);
   (is_free ? link.needs_credit : link.is_urgent) = true;
@@ -144,7 +131,7 @@ void router::flush() {
 }
 
 void router::take_hops(reply& result) {
-  result.merge({.hops = std::exchange(hops_, {})});
+  move_append(result.events.hops, hops_);
 }
 
 void router::tally(reply& result) const {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "partition/partitioned_model.hpp"
-#include "protocol/packet.hpp"
+#include "fabric/routing.hpp"
 
 namespace ganglion {
 
@@ -26,7 +25,7 @@ public:
 /// the place of an older, and no queue outgrows the number of publishers.
 class router {
 public:
-  router(const partitioned_model& model, node_id here, link_port& port);
+  router(const topology& machine, const routing& ways, node_id here, link_port& port);
 
   /// Queues a copy for each link that leads to a target. Returns whether this node is one.
   bool forward(const packet& item);
@@ -57,19 +56,17 @@ private:
   };
 
   outgoing_link& link_to(node_id neighbour);
-  /// Each of these returns how many targets it sent copies toward.
-  std::size_t follow_path(const packet& item);
-  std::size_t follow_routes(const packet& item);
-  void queue_copy(outgoing_link& link, const packet& item);
+  void queue_copy(const packet& item, const next_hop& way);
   void count(outgoing_link& link, const packet& item);
   /// Returns false if it holds the link's queue back.
   bool try_to_send(outgoing_link& link);
 
-  const partitioned_model* model_;
+  const routing* routing_;
   node_id here_;
   link_port* port_;
   std::vector<outgoing_link> links_;  ///< By rising neighbour.
   std::vector<outgoing_link*> loaded_;
+  std::vector<next_hop> ways_;
   packet_batch for_host_;
   std::uint64_t packets_seen_ = 0;
   std::uint64_t packets_originated_ = 0;

@@ -22,7 +22,7 @@ void running_minimum::hear(node_id from, const content::progress& word) {
   turn_to(word.serial);
   parts_[from] = {word.steps, word.tick};
   latest_tick_ = std::max(latest_tick_, word.events->tick_reached);
-  events_.merge(std::move(*word.events));
+  unsent_.merge(std::move(*word.events));
   has_news_ = true;
 }
 
@@ -35,7 +35,8 @@ void running_minimum::hear_done(node_id child, std::uint64_t serial, reply& last
   }
   if (is_started_) {
     latest_tick_ = std::max(latest_tick_, last.tick_reached);
-    events_.merge({.marks = std::exchange(last.marks, {}), .fires = std::exchange(last.fires, {})});
+    move_append(unsent_.events.marks, last.events.marks);
+    move_append(unsent_.events.fires, last.events.fires);
   }
 }
 
@@ -53,11 +54,11 @@ std::optional<packet> running_minimum::pass_on(router& links) {
   if (std::exchange(steps_sent_, least.steps) == least.steps) {
     return std::nullopt;
   }
-  links.take_hops(events_);
-  events_.tick_reached = latest_tick_;
+  links.take_hops(unsent_);
+  unsent_.tick_reached = latest_tick_;
   packet word{.source = here_,
               .content = content::progress{*serial_, least.steps, least.tick,
-                                           std::make_shared<reply>(std::exchange(events_, {}))}};
+                                           std::make_shared<reply>(std::exchange(unsent_, {}))}};
   if (parent) {
     word.targets = to_node(*parent);
     links.forward(word);
@@ -73,8 +74,8 @@ std::optional<packet> running_minimum::pass_on(router& links) {
 
 void running_minimum::finish(std::uint64_t serial, reply& result) {
   if (serial_ == serial) {
-    events_.tick_reached = latest_tick_;
-    result.merge(std::exchange(events_, {}));
+    unsent_.tick_reached = latest_tick_;
+    result.merge(std::exchange(unsent_, {}));
     is_started_ = false;
   }
 }

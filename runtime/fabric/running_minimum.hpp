@@ -41,7 +41,7 @@ private:
   std::map<node_id, standing> parts_;
   std::optional<std::uint64_t> steps_sent_;
   std::uint64_t latest_tick_ = 0;
-  reply events_;
+  reply unsent_;
 };
 
 }  // namespace ganglion

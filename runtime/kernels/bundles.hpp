@@ -16,12 +16,31 @@ struct latch_layout {
                            : static_cast<std::uint32_t>(std::ranges::lower_bound(sources, source) -
                                                         sources.begin());
   }
+  bool operator==(const latch_layout&) const = default;
 };
 
-/// Builds the connections into `members`, with their initial weights and `fields` fields in all.
-/// All the arguments must outlive the bundle.
-std::unique_ptr<bundle> make_bundle(const wiring& wires, std::span<const std::uint32_t> members,
-                                    const latch_layout& slots, std::size_t fields,
-                                    const kernel_set& kernels);
+/// A PE's, by channel.
+using latch_layouts = std::vector<std::shared_ptr<const latch_layout>>;
+
+struct bundle_setup {
+  wiring::pointer wires;
+  std::span<const std::uint32_t> members;  ///< They must outlive the bundle.
+  std::shared_ptr<const latch_layout> slots;
+  std::size_t fields;  ///< For each connection, with its weight.
+  const kernel_set* kernels;
+};
+
+/// Builds the connections into the members, with their initial weights, in the store that suits.
+std::unique_ptr<bundle> make_bundle(const bundle_setup& setup);
+
+// The stores.
+/// Every unit reads every slot.
+std::unique_ptr<bundle> make_dense_bundle(const bundle_setup& setup);
+std::unique_ptr<bundle> make_sparse_bundle(const bundle_setup& setup);
+/// It keeps nothing for each connection.
+std::unique_ptr<bundle> make_shared_bundle(const bundle_setup& setup);
+/// Joins each unit's site to another site of the same unit, whose values are its sources.
+std::unique_ptr<bundle> make_branch_bundle(float weight, std::size_t units, std::size_t fields,
+                                           const kernel_set& kernels);
 
 }  // namespace ganglion

@@ -1,5 +1,6 @@
-#include "kernels/shared_bundles.hpp"
+// Stores that keep nothing for each connection.
 
+#include "kernels/bundles.hpp"
 #include "kernels/kernels.hpp"
 
 namespace ganglion {
@@ -20,13 +21,13 @@ protected:
 class branch_bundle final : public fixed_bundle {
 public:
   branch_bundle(float weight, std::size_t units, std::size_t fields, const kernel_set& kernels)
-      : fixed_bundle(units, units), kernels_(&kernels), weight_(weight) {
+      : fixed_bundle(units, units, {0, units}), kernels_(&kernels), weight_(weight) {
     set_fields({weight}, fields);
   }
 
   connection_row row(std::size_t unit) const override {
     slot_ = static_cast<std::uint32_t>(unit);
-    row_weights().front() = weight_;
+    fields().front().front() = weight_;
     return {.count = 1, .slots = &slot_};
   }
 
@@ -49,21 +50,21 @@ private:
 /// Keeps only where runs of like units start and end, and asks the wiring for each run's first row.
 class shared_bundle final : public fixed_bundle {
 public:
-  shared_bundle(const wiring& wires, std::span<const std::uint32_t> members,
-                const latch_layout& slots, std::size_t fields, const kernel_set& kernels)
-      : fixed_bundle(members.size(), slots.count),
-        wires_(&wires),
-        members_(members),
-        slots_(&slots),
-        kernels_(&kernels) {
-    set_fields(aligned_vector<float>(find_runs()), fields);
+  explicit shared_bundle(const bundle_setup& setup)
+      : fixed_bundle(setup.members.size(), setup.slots->count,
+                     setup.wires->reach_among(setup.members)),
+        wires_(setup.wires),
+        members_(setup.members),
+        slots_(setup.slots),
+        kernels_(setup.kernels) {
+    set_fields(aligned_vector<float>(find_runs()), setup.fields);
   }
 
   connection_row row(std::size_t unit) const override {
     spell_out(unit);
     const std::size_t count = row_.slots.size();
     for (std::size_t j = 0; j < count; ++j) {
-      row_weights()[j] = (*wires_->shared_weights())[row_.weight_indices[j]];
+      fields().front()[j] = (*wires_->shared_weights())[row_.weight_indices[j]];
     }
     return {.count = count - (wires_->has_holes() ? 1 : 0),
             .slots = row_.slots.data(),
@@ -152,7 +153,7 @@ private:
     const bool all_are_alike = wires_->has_one_row() && wires_->shares_by_source();
     std::size_t longest = 0;
     spelt_row last;
-    for (std::uint32_t unit = 0; unit < members_.size(); ++unit) {
+    for (auto unit = static_cast<std::uint32_t>(reach().first); unit < reach().end; ++unit) {
       if (!wires_->reaches(members_[unit])) {
         continue;
       }
@@ -173,9 +174,9 @@ private:
     return longest;
   }
 
-  const wiring* wires_;
+  wiring::pointer wires_;
   std::span<const std::uint32_t> members_;
-  const latch_layout* slots_;
+  std::shared_ptr<const latch_layout> slots_;
   const kernel_set* kernels_;
   std::vector<run> runs_;
   mutable std::vector<connection> connections_;
@@ -184,11 +185,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<bundle> make_shared_bundle(const wiring& wires,
-                                           std::span<const std::uint32_t> members,
-                                           const latch_layout& slots, std::size_t fields,
-                                           const kernel_set& kernels) {
-  return std::make_unique<shared_bundle>(wires, members, slots, fields, kernels);
+std::unique_ptr<bundle> make_shared_bundle(const bundle_setup& setup) {
+  return std::make_unique<shared_bundle>(setup);
 }
 
 std::unique_ptr<bundle> make_branch_bundle(float weight, std::size_t units, std::size_t fields,

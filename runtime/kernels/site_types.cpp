@@ -126,16 +126,17 @@ public:
 
   void evaluate(std::span<const source_values> sources, index_range units,
                 lane_table<float> values) override {
-    for (std::size_t unit = units.first; unit < units.end; ++unit) {
-      bool is_first = true;
-      for (std::size_t index = 0; index < sources.size(); ++index) {
-        const connection_row row = setup().bundles[index]->row(unit);
-        const float* weights = setup().bundles[index]->field(0);
-        for (std::size_t j = 0; j < row.count; ++j, is_first = false) {
+    std::vector<bool> has_term(units.end - units.first);
+    for (std::size_t index = 0; index < sources.size(); ++index) {
+      const bundle& connections = *setup().bundles[index];
+      for (auto [unit, end] = units.within(connections.reach()); unit < end; ++unit) {
+        const connection_row row = connections.row(unit);
+        for (std::size_t j = 0; j < row.count; ++j, has_term[unit - units.first] = true) {
           for (std::size_t lane = 0; lane < values.lanes; ++lane) {
-            const float term = weights[row.position(j)] * sources[index].lane(lane)[row.slot(j)];
+            const float term =
+                connections.field(0)[row.position(j)] * sources[index].lane(lane)[row.slot(j)];
             float& value = values.lane(lane)[unit];
-            value = is_first ? term : Fold(value, term);
+            value = has_term[unit - units.first] ? Fold(value, term) : term;
           }
         }
       }

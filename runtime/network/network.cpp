@@ -48,13 +48,14 @@ void network::add(const std::string& name, const network& part) {
     copy.name = fmt::format("{}.{}", name, copy.name);
     add(std::move(copy));
   }
-  for (const channel::any& copy : original.channels_) {
+  for (channel::any copy : original.channels_) {
     std::visit(
         overloaded{[&](channel::output& output) { shift(output.layer, layers); },
                    [&](channel::feed& feed) { feed.name = fmt::format("{}.{}", name, feed.name); },
                    [&](channel::reduction& reduction) { shift(reduction.source, channels); },
                    [](channel::constant&) {}},
-        channels_.emplace_back(copy));
+        copy);
+    add_channel(std::move(copy));
   }
   for (const projection& each : original.projections_) {
     projection& copy = at(connect(each));
@@ -84,14 +85,18 @@ projection_id network::connect(projection description) {
 }
 
 channel_id network::output(layer_id layer, std::string field) {
-  channel::output wanted{layer, std::move(field)};
-  for (std::size_t index = 0; index < channels_.size(); ++index) {
-    if (const auto* known = std::get_if<channel::output>(&channels_[index]);
-        known != nullptr && *known == wanted) {
-      return id_at<channel_id>(index);
-    }
+  const auto known = outputs_.find({layer, field});
+  return known != outputs_.end() ? known->second
+                                 : add_channel(channel::output{layer, std::move(field)});
+}
+
+channel_id network::add_channel(channel::any description) {
+  const auto id = id_at<channel_id>(channels_.size());
+  if (const auto* output =
+          std::get_if<channel::output>(&channels_.emplace_back(std::move(description)))) {
+    outputs_.try_emplace({output->layer, output->field}, id);
   }
-  return add_channel(std::move(wanted));
+  return id;
 }
 
 channel_id network::reduce(channel_id source, std::string type) {

@@ -16,12 +16,12 @@ void add_output(turn_program& turn, channel_id output, const std::vector<watcher
   if (net.net().at(turn.layer).unit_count() == 0) {
     return;
   }
-  if (net.at(output).has_readers) {
+  if (!net.at(output).readers.empty()) {
     turn.posted.push_back(output);
   }
   for (const channel_id reduction : net.at(output).reductions) {
     const bool watched = std::ranges::count(watchers, reduction, &watcher::channel) > 0;
-    if (watched || net.at(reduction).has_readers) {
+    if (watched || !net.at(reduction).readers.empty()) {
       turn.reduced.push_back({reduction, watched});
     }
   }

@@ -7,12 +7,34 @@
 
 namespace ganglion {
 
-schema::schema(const network& net, const registry& types) : net_(&net) {
+namespace {
+
+std::shared_ptr<const unit_instance> make_prototype(const layer& description,
+                                                    const registry& types) {
+  parameters keys(description.parameters);
+  auto prototype =
+      std::make_shared<const unit_instance>(types, description.unit_type, keys, description.sites);
+  keys.finish();
+  for (const auto& input : prototype->definition().inputs) {
+    if (input->is_site()) {
+      parameters site_keys(input->site_parameters);
+      read_site_parameters(types, input->site_type, site_keys);
+      site_keys.finish();
+    }
+  }
+  return prototype;
+}
+
+}  // namespace
+
+schema::schema(const network& net, const registry& types, const schema* earlier) : net_(&net) {
   if (net.layers().empty()) {
     throw input_error("the network has no layer; add one");
   }
   for (std::size_t index = 0; index < net.layers().size(); ++index) {
-    add_layer(id_at<layer_id>(index), types);
+    add_layer(id_at<layer_id>(index), earlier != nullptr
+                                          ? earlier->layers_[index].prototype
+                                          : make_prototype(net.layers()[index], types));
   }
   if (unit_count_ == 0) {
     throw input_error("the network has no unit; it needs at least one");
@@ -21,7 +43,8 @@ schema::schema(const network& net, const registry& types) : net_(&net) {
     add_channel(id_at<channel_id>(index), types);
   }
   for (std::size_t index = 0; index < net.projections().size(); ++index) {
-    add_projection(id_at<projection_id>(index));
+    add_projection(id_at<projection_id>(index),
+                   earlier != nullptr && !net.projections()[index].is_added);
   }
   for (std::size_t index = 0; index < layers_.size(); ++index) {
     const auto& inputs = layers_[index].definition().inputs;
@@ -55,7 +78,7 @@ void schema::refuse(layer_id layer, std::string_view why) const {
   throw input_error(fmt::format("layer {}: {}", excerpt(net_->at(layer).name), why));
 }
 
-void schema::add_layer(layer_id id, const registry& types) {
+void schema::add_layer(layer_id id, std::shared_ptr<const unit_instance> prototype) {
   const layer& description = net_->at(id);
   if (description.cols != 0 && description.size % description.cols != 0) {
     refuse(id, fmt::format("its {} do not make rows of {}", counted(description.size, "unit"),
@@ -65,17 +88,7 @@ void schema::add_layer(layer_id id, const registry& types) {
     refuse(id, fmt::format("its {} take the net past the limit of {}; make it smaller",
                            counted(description.size, "unit"), with_commas(units_max)));
   }
-  parameters keys(description.parameters);
-  auto& added = layers_.emplace_back(layer_schema{
-      unit_instance(types, description.unit_type, keys, description.sites), original_unit_count_});
-  keys.finish();
-  for (const auto& input : added.definition().inputs) {
-    if (input->is_site()) {
-      parameters site_keys(input->site_parameters);
-      read_site_parameters(types, input->site_type, site_keys);
-      site_keys.finish();
-    }
-  }
+  auto& added = layers_.emplace_back(layer_schema{std::move(prototype), original_unit_count_});
   unit_count_ += description.unit_count();
   original_unit_count_ += description.original_size();
 
@@ -145,7 +158,7 @@ void schema::add_channel(channel_id id, const registry& types) {
       std::visit(overloaded{of_output, of_reduction, of_feed, of_constant}, net_->at(id)));
 }
 
-void schema::add_projection(projection_id id) {
+void schema::add_projection(projection_id id, bool is_checked) {
   const projection& description = net_->at(id);
   auto& target = layers_.at(index_of(description.target));
   auto& source = channels_.at(index_of(description.source));
@@ -173,17 +186,18 @@ void schema::add_projection(projection_id id) {
            fmt::format("its signal '{}' takes one value for all units; connect {} to a site",
                        description.input, source.name));
   }
-  if (const auto fault = find_fault(*this, id, added); !fault.empty()) {
+  if (const auto fault = is_checked ? "" : find_fault(*this, id, added); !fault.empty()) {
     refuse(description.target, fmt::format("from {} ({}) to its {}: {}", source.name,
                                            counted(added.sources.size(), "value"),
                                            counted(added.targets.size(), "unit"), fault));
   }
   share_weights(id, added);
   projections_.push_back(added);
-  source.has_readers = true;
+  source.readers.push_back(id);
   target.projections_by_input[input].push_back(id);
-  if (std::ranges::count(target.reads, description.source) == 0) {
-    target.reads.push_back(description.source);
+  if (!std::ranges::binary_search(target.reads, description.source)) {
+    target.reads.insert(std::ranges::lower_bound(target.reads, description.source),
+                        description.source);
   }
 }
 

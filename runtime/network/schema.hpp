@@ -10,13 +10,13 @@
 namespace ganglion {
 
 struct layer_schema {
-  unit_instance prototype;
+  std::shared_ptr<const unit_instance> prototype;
   std::size_t first_unit = 0;
   std::vector<std::vector<projection_id>> projections_by_input;
-  std::vector<channel_id> reads;    ///< What its inputs listen to, without repeats.
+  std::vector<channel_id> reads;    ///< What its inputs listen to, rising.
   std::vector<channel_id> outputs;  ///< Those of its outputs that are channels.
 
-  const unit_definition& definition() const { return prototype.definition(); }
+  const unit_definition& definition() const { return prototype->definition(); }
 };
 
 struct channel_schema {
@@ -24,7 +24,7 @@ struct channel_schema {
   element_type element;
   std::size_t width = 1;
   bool per_lane = true;
-  bool has_readers = false;
+  std::vector<projection_id> readers;
   // For an output or a reduction: where its values come from.
   layer_id layer{};
   std::size_t field = 0;
@@ -51,8 +51,9 @@ struct projection_schema {
 /// number of units.
 class schema {
 public:
-  /// Throws `input_error` if `net` is inconsistent. Both arguments must outlive it.
-  schema(const network& net, const registry& types);
+  /// Throws `input_error` if `net` is inconsistent. Both must outlive it. If `net` comes from that
+  /// of `earlier` by edits, what they cannot change is taken over.
+  schema(const network& net, const registry& types, const schema* earlier = nullptr);
 
   const network& net() const { return *net_; }
   const layer_schema& at(layer_id id) const { return layers_.at(index_of(id)); }
@@ -79,9 +80,9 @@ public:
   [[noreturn]] void refuse(layer_id layer, std::string_view why) const;
 
 private:
-  void add_layer(layer_id id, const registry& types);
+  void add_layer(layer_id id, std::shared_ptr<const unit_instance> prototype);
   void add_channel(channel_id id, const registry& types);
-  void add_projection(projection_id id);
+  void add_projection(projection_id id, bool is_checked);
   void share_weights(projection_id id, projection_schema& added);
 
   const network* net_;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ganglion/detail/selection.hpp>
+
 #include "network/pattern_rows.hpp"
 
 namespace ganglion {
@@ -13,9 +15,12 @@ float draw_value(const value_source& source, const randomness& random, draw whic
 /// same on every machine.
 class wiring {
 public:
-  /// `earlier` holds the wirings of the projections before this one. It and `net` must outlive it.
-  wiring(const schema& net, projection_id id, std::uint64_t seed, std::span<const wiring> earlier,
-         bool has_slots);
+  using pointer = std::shared_ptr<const wiring>;
+
+  /// `others` are the wirings of the projections before this one. `unedited` is that of the same
+  /// projection before some edits, or null.
+  wiring(const schema& net, projection_id id, std::uint64_t seed, std::span<const pointer> others,
+         bool has_slots, const wiring* unedited);
 
   bool is_full() const { return is_full_; }
   /// Whether it is full but for each unit's own number among the sources, which is its *hole*.
@@ -23,8 +28,10 @@ public:
   /// Whether all the units that it reaches have the same sources, but for their holes.
   bool has_one_row() const { return has_one_row_; }
   bool reaches(std::uint32_t member) const {
-    return shape_->targets.position_of(member).has_value();
+    return shape_.targets.position_of(member).has_value();
   }
+  /// The positions in `members`, which rise, outside which it reaches none.
+  index_range reach_among(std::span<const std::uint32_t> members) const;
   double mean_fan_in() const { return mean_fan_in_; }
 
   /// Replaces `row` with the connections of a unit, in connection order.
@@ -40,25 +47,40 @@ public:
   bool shares_by_source() const { return shares_by_source_; }
 
 private:
-  void mirror(const wiring& forward);
-  void share(std::uint64_t seed);
+  void lay_out(const projection& description, projection_id id, std::uint64_t seed,
+               std::span<const pointer> others);
+  void mirror(const pointer& forward);
+  void share(const randomness& random);
   std::size_t index_at(std::uint32_t target, const connection& one) const;
   float weight_at(std::uint32_t target, const connection& one) const;
   bool is_gone(std::uint32_t member, std::uint32_t target, const connection& one) const;
 
-  const projection* description_;
-  const projection_schema* shape_;
-  const std::set<std::uint32_t>* removed_sources_ = nullptr;
-  pattern_rows rows_;
+  // It keeps no pointer into the description, which an edit replaces.
+  projection_schema shape_;
+  decltype(projection::cuts) cuts_;
+  std::set<std::uint32_t> removed_sources_;
+  std::shared_ptr<const pattern_rows> rows_;
   value_source weights_;
   randomness random_;
   listed shared_;
-  const wiring* mirrored_ = nullptr;  ///< Set for the mirror of a complete projection.
+  pointer mirrored_;  ///< Set for the mirror of a complete projection.
   double mean_fan_in_;
   bool is_others_;
   bool is_full_;
   bool has_one_row_;
   bool shares_by_source_ = false;
 };
+
+/// Calls `visit(was, now)` with the positions of each connection that a unit had before some edits,
+/// and still has.
+template <class Visit>
+void for_each_survivor(std::span<const connection> before, std::span<const connection> after,
+                       Visit visit) {
+  for (std::size_t was = 0, now = 0; was < before.size() && now < after.size(); ++was) {
+    if (before[was].rank == after[now].rank) {
+      visit(was, now++);
+    }
+  }
+}
 
 }  // namespace ganglion

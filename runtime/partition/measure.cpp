@@ -1,9 +1,10 @@
 // Estimates a network's size from its description, before anything is allocated.
 
 #include <ganglion/detail/memory.hpp>
-#include <ganglion/host.hpp>
+#include <ganglion/run_options.hpp>
 
 #include "kernels/layout.hpp"
+#include "partition/placing.hpp"
 #include "partition/processes.hpp"
 #include "partition/slot_plan.hpp"
 
@@ -71,14 +72,16 @@ private:
         const double connections = expected_connections(*net_, projection);
         const projection_schema& shape = net_->at(projection);
         size_.connections += connections;
+        const double reached = real(std::min(units, shape.targets.size()));
         if (shape.shares_with) {
-          size_.memory_bytes += real(units) * shared_bytes_per_unit +
+          size_.memory_bytes += reached * shared_bytes_per_unit +
                                 real(shape.shared_count) * sizeof(float) +
                                 real(blocks) * connections / real(units) * row_bytes_per_connection;
         } else if (shape.is_full && is_stored_dense(block_units)) {
           size_.memory_bytes += connections * cells / real(units) * fields * sizeof(float);
         } else {
-          size_.memory_bytes += connections * (fields + 1) * sizeof(float) + cells * 8;
+          size_.memory_bytes +=
+              connections * (fields + 1) * sizeof(float) + cells * reached / real(units) * 8;
         }
         add_latches(projection, connections, real(holders));
       }
@@ -104,8 +107,11 @@ private:
 }  // namespace
 
 network_size measure(const network& net, const machine& hardware, const registry& types) {
-  const schema checked(net, types);
-  if (net.lanes_max() > lanes_max) {
+  return measure(schema(net, types), hardware);
+}
+
+network_size measure(const schema& checked, const machine& hardware) {
+  if (checked.net().lanes_max() > lanes_max) {
     throw input_error(fmt::format("a batch may hold up to {} rows", with_commas(lanes_max)));
   }
   if (hardware.slots) {

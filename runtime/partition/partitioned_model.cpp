@@ -1,122 +1,88 @@
 #include "partition/partitioned_model.hpp"
 
-#include <set>
-
-#include "partition/placing.hpp"
+#include <algorithm>
 
 namespace ganglion {
 
-namespace {
-
-/// Nothing that grows with the units is made before this.
-network measured(network net, const machine& hardware, const registry& types) {
-  measure(net, hardware, types);
-  require_pinned_nodes(net, hardware);
-  return net;
-}
-
-std::vector<wiring> wire_all(const schema& net, std::uint64_t seed, bool has_slots) {
-  std::vector<wiring> wirings;
-  wirings.reserve(net.net().projections().size());  // Mirrors point to earlier ones.
-  for (std::size_t index = 0; index < net.net().projections().size(); ++index) {
-    wirings.emplace_back(net, id_at<projection_id>(index), seed, wirings, has_slots);
-  }
-  return wirings;
-}
-
-}  // namespace
-
-partitioned_model::partitioned_model(network net, const machine& hardware, const registry& types,
-                                     std::uint64_t seed, const run_options& options,
-                                     std::size_t first_newborn, const partitioned_model* earlier)
-    : net_(measured(std::move(net), hardware, types)),
-      types_(&types),
-      schema_(net_, types),
-      nodes_(hardware.nodes),
-      wirings_(wire_all(schema_, seed, hardware.slots.has_value())),
-      slots_(hardware.slots ? std::make_unique<slot_plan>(
-                                  schema_, wirings_, hardware, seed,
-                                  earlier != nullptr ? earlier->slot_routing() : nullptr)
-                            : nullptr),
-      placement_(slots_ ? ganglion::placement(*nodes_, slots_->owners(schema_))
-                        : place(schema_, wirings_, hardware, seed)),
-      grain_(hardware.grain),
-      seed_(seed),
-      first_newborn_(first_newborn),
-      simd_(options.simd),
-      should_stop_(options.should_stop),
-      records_jobs_(hardware.costs.has_value()) {
-  find_whole_readers();
-  grow_reduction_trees();
-}
-
-partitioned_model::partitioned_model(network net, std::shared_ptr<const topology> nodes,
-                                     const registry& types, placement_plan settled,
+partitioned_model::partitioned_model(const revision& first, std::shared_ptr<const topology> nodes,
+                                     ganglion::grain fineness, bool records_jobs,
                                      const run_options& options)
-    : net_(std::move(net)),
-      types_(&types),
-      schema_(net_, types),
+    : model_context(first.net, options, records_jobs),
+      first_(first),
+      present_(first),
       nodes_(std::move(nodes)),
-      wirings_(wire_all(schema_, settled.seed, settled.slot_paths.has_value())),
-      slots_(settled.slot_paths
-                 ? std::make_unique<slot_plan>(schema_, slot_table(*nodes_, *settled.slot_paths))
-                 : nullptr),
-      placement_(*nodes_, std::move(settled.owners)),
-      grain_(settled.grain),
-      seed_(settled.seed),
-      first_newborn_(settled.first_newborn),
-      simd_(options.simd),
-      should_stop_(options.should_stop),
-      records_jobs_(settled.records_jobs) {
-  find_whole_readers();
-  grow_reduction_trees();
+      grain_(fineness) {
+  for (std::size_t layer = 0; layer < schema().layer_count(); ++layer) {
+    rebuilt_.insert(id_at<layer_id>(layer));
+  }
+  survey_channels();
 }
 
-placement_plan partitioned_model::settled() const {
-  placement_plan result{{}, {}, grain_, seed_, first_newborn_, records_jobs_};
-  for (std::size_t layer = 0; layer < placement_.layer_count(); ++layer) {
-    auto& owners = result.owners.emplace_back(placement_.layer_size(layer));
-    for (std::size_t member = 0; member < owners.size(); ++member) {
-      owners[member] = placement_.owner(layer, member);
-    }
+void partitioned_model::adopt(revision next) {
+  std::size_t ids = 0;
+  for (const layer& each : net().layers()) {
+    ids += each.size;
   }
-  if (slots_) {
-    auto& paths = result.slot_paths.emplace();
-    for (const auto& [ends, id] : slots_->table().paths()) {
-      paths[id] = slots_->table().at(id);
-    }
-  }
-  return result;
+  rebuilt_ = next.layers_moved_since(present_);
+  replace(next.net, next.is_restart ? SIZE_MAX : ids);
+  present_ = std::move(next);
+  survey_channels();
 }
 
-void partitioned_model::grow_reduction_trees() {
-  for (std::size_t index = 0; index < schema_.channel_count(); ++index) {
-    const channel_schema& channel = schema_.at(id_at<channel_id>(index));
-    if (!channel.reductions.empty()) {
-      reduction_trees_.emplace(
+std::vector<layer_id> partitioned_model::layers_on(node_id node) const {
+  std::vector<layer_id> layers;
+  for (std::size_t layer = 0; layer < schema().layer_count(); ++layer) {
+    if (!placement().share(layer, node).empty()) {
+      layers.push_back(id_at<layer_id>(layer));
+    }
+  }
+  return layers;
+}
+
+void partitioned_model::survey_channels() {
+  changes_.resize(schema().channel_count());
+  whole_readers_.resize(changes_.size());
+  for (std::size_t index = 0; index < changes_.size(); ++index) {
+    const auto id = id_at<channel_id>(index);
+    changes_[index] = find_change(id);
+    if (changes_[index] != channel_change::none) {
+      whole_readers_[index] = find_whole_readers(id);
+    }
+    if (const channel_schema& channel = schema().at(id);
+        !channel.reductions.empty() && is_rebuilt(channel.layer)) {
+      reduction_trees_.insert_or_assign(
           channel.layer, tree::reduction(*nodes_, nodes_->host_node(), holders(channel.layer)));
     }
   }
 }
 
-slot_routes route_in_slots(const network& net, const machine& hardware, const registry& types,
-                           std::uint64_t seed) {
-  return partitioned_model(net, hardware, types, seed, {}).slot_routing()->routes();
+partitioned_model::channel_change partitioned_model::find_change(channel_id id) const {
+  const auto* output = std::get_if<channel::output>(&net().at(id));
+  bool is_whole = output != nullptr && is_rebuilt(output->layer);
+  bool has_changed = false;
+  for (const projection_id reader : schema().at(id).readers) {
+    const rewiring* change = rewiring_of(reader);
+    is_whole |= is_rebuilt(net().at(reader).target) || (change != nullptr && change->is_whole);
+    has_changed |= change != nullptr;
+  }
+  if (is_whole) {
+    return channel_change::whole;
+  }
+  return has_changed ? channel_change::some_rows : channel_change::none;
 }
 
-void partitioned_model::find_whole_readers() {
-  std::vector<std::set<node_id>> readers(net_.channels().size());
-  for (std::size_t index = 0; index < wirings_.size(); ++index) {
-    const projection& description = net_.projections()[index];
-    if (wirings_[index].is_full() ||
-        !std::holds_alternative<channel::output>(net_.at(description.source))) {
-      const auto pes = holders(description.target);
-      readers[index_of(description.source)].insert(pes.begin(), pes.end());
+std::vector<node_range> partitioned_model::find_whole_readers(channel_id id) const {
+  std::set<layer_id> layers;
+  for (const projection_id reader : schema().at(id).readers) {
+    if (wiring(reader).is_full() || !std::holds_alternative<channel::output>(net().at(id))) {
+      layers.insert(net().at(reader).target);
     }
   }
-  for (const auto& pes : readers) {
-    whole_readers_.push_back(ranges_of(std::vector(pes.begin(), pes.end())));
+  std::set<node_id> pes;
+  for (const layer_id layer : layers) {
+    pes.insert(holders(layer).begin(), holders(layer).end());
   }
+  return ranges_of(std::vector(pes.begin(), pes.end()));
 }
 
 }  // namespace ganglion

@@ -59,13 +59,13 @@ public:
   }
 
   /// A unit's work is its connections.
-  unit_graph draw_graph(std::span<const wiring> wirings) const {
+  unit_graph draw_graph(std::span<const wiring::pointer> wirings) const {
     unit_graph graph{std::vector<std::uint32_t>(count_, 1)};
     std::vector<connection> row;
     for (std::size_t index = 0; index < wirings.size(); ++index) {
       const auto source = placeable_source(*net_, id_at<projection_id>(index));
       for (const auto& [member, vertex] : members_of(net_->net().projections()[index].target)) {
-        wirings[index].connections_of(member, row);
+        wirings[index]->connections_of(member, row);
         graph.work[vertex] += static_cast<std::uint32_t>(row.size());
         for (std::size_t j = 0; source && j < row.size(); ++j) {
           graph.edges.push_back({vertices_[index_of(*source)][row[j].source], vertex});
@@ -105,8 +105,9 @@ private:
 };
 
 // Compact parts can have more neighbours than a ring can keep near, and then strips do better.
-void improve_by_min_cut(owner_table& owners, const schema& net, std::span<const wiring> wirings,
-                        const topology& nodes, std::uint64_t seed) {
+void improve_by_min_cut(owner_table& owners, const schema& net,
+                        std::span<const wiring::pointer> wirings, const topology& nodes,
+                        std::uint64_t seed) {
   const cuttable_units units(net);
   const unit_graph graph = units.draw_graph(wirings);
   const std::vector<node_id> cut = place_by_min_cut(nodes, graph, seed);
@@ -124,7 +125,7 @@ void improve_by_min_cut(owner_table& owners, const schema& net, std::span<const 
   }
 }
 
-owner_table place_by_rule(const schema& checked, std::span<const wiring> wirings,
+owner_table place_by_rule(const schema& checked, std::span<const wiring::pointer> wirings,
                           const machine& hardware, std::uint64_t seed) {
   const network& net = checked.net();
   std::vector<std::size_t> sizes;
@@ -176,8 +177,8 @@ void require_pinned_nodes(const network& net, const machine& hardware) {
   }
 }
 
-placement place(const schema& checked, std::span<const wiring> wirings, const machine& hardware,
-                std::uint64_t seed) {
+placement place(const schema& checked, std::span<const wiring::pointer> wirings,
+                const machine& hardware, std::uint64_t seed) {
   const network& net = checked.net();
   const auto* given = std::get_if<placement>(&hardware.placement);
   owner_table owners = given != nullptr ? extend(*given, net, *hardware.nodes)

@@ -65,8 +65,8 @@ void require_a_pe_each(std::span<const node_id> pes) {
   }
 }
 
-slot_plan::slot_plan(const schema& net, std::span<const wiring> wirings, const machine& hardware,
-                     std::uint64_t seed, const slot_plan* earlier)
+slot_plan::slot_plan(const schema& net, std::span<const wiring::pointer> wirings,
+                     const machine& hardware, std::uint64_t seed, const slot_plan* earlier)
     : table_(earlier != nullptr ? earlier->table_ : slot_table(*hardware.nodes)) {
   find_passes(net);
   const std::vector<unit_id> units = list_units(net);
@@ -100,8 +100,8 @@ void slot_plan::find_passes(const schema& net) {
   }
 }
 
-std::vector<unit_graph::edge> slot_plan::list_connections(const schema& net,
-                                                          std::span<const wiring> wirings) const {
+std::vector<unit_graph::edge> slot_plan::list_connections(
+    const schema& net, std::span<const wiring::pointer> wirings) const {
   std::vector<std::pair<unit_id, unit_id>> pairs;
   std::vector<connection> row;
   for (std::size_t index = 0; index < wirings.size(); ++index) {
@@ -111,7 +111,7 @@ std::vector<unit_graph::edge> slot_plan::list_connections(const schema& net,
       continue;
     }
     for (const std::uint32_t member : net.net().at(each.target).members()) {
-      wirings[index].connections_of(member, row);
+      wirings[index]->connections_of(member, row);
       for (const connection& one : row) {
         auto& ends = pairs.emplace_back(net.id_of(output->layer, one.source),
                                         net.id_of(each.target, member));

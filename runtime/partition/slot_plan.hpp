@@ -23,7 +23,7 @@ public:
   };
 
   /// What `earlier` has for the same units and connections is kept. It may be null.
-  slot_plan(const schema& net, std::span<const wiring> wirings, const machine& hardware,
+  slot_plan(const schema& net, std::span<const wiring::pointer> wirings, const machine& hardware,
             std::uint64_t seed, const slot_plan* earlier);
 
   /// For a worker, which takes the host's table and needs no `owners` or `routes`.
@@ -41,7 +41,7 @@ public:
 private:
   void find_passes(const schema& net);
   std::vector<unit_graph::edge> list_connections(const schema& net,
-                                                 std::span<const wiring> wirings) const;
+                                                 std::span<const wiring::pointer> wirings) const;
   void place_anew(const std::vector<unit_id>& units, std::vector<unit_graph::edge> edges,
                   const machine& hardware, std::uint64_t seed);
   void place_like(const std::vector<node_id>& given, const std::vector<unit_id>& units,

@@ -2,36 +2,44 @@
 
 namespace ganglion {
 
-exchange::exchange(const partitioned_model& model, node& owner)
-    : model_(&model),
-      owner_(&owner),
-      latches_(model.schema().channel_count()),
-      inlets_(latches_.size()),
-      outlets_(latches_.size()) {
-  // A subscription may overtake the command to build, so the outlets are there from the start.
-  for (std::size_t layer = 0; layer < model.schema().layer_count(); ++layer) {
-    if (!model.members_on(id_at<layer_id>(layer), owner.id()).empty()) {
-      for (const channel_id output : model.schema().at(id_at<layer_id>(layer)).outputs) {
-        outlets_[index_of(output)].emplace(model, output, owner.id());
+using channel_change = partitioned_model::channel_change;
+
+void exchange::release() {
+  const std::size_t channels = model_->schema().channel_count();
+  latches_.resize(channels);
+  slots_.resize(channels);
+  inlets_.resize(channels);
+  outlets_.resize(channels);
+  for (std::size_t index = 0; index < channels; ++index) {
+    const auto id = id_at<channel_id>(index);
+    const auto* output = std::get_if<channel::output>(&model_->net().at(id));
+    if (output != nullptr && model_->change_of(id) != channel_change::none) {
+      outlets_[index].reset();
+      if (!model_->members_on(output->layer, owner_->id()).empty()) {
+        outlets_[index].emplace(*model_, id, owner_->id());
       }
     }
   }
 }
 
-std::span<const latch_layout> exchange::subscribe() {
-  slots_.resize(latches_.size());
-  for (std::size_t layer = 0; layer < model_->schema().layer_count(); ++layer) {
-    if (model_->members_on(id_at<layer_id>(layer), owner_->id()).empty()) {
-      continue;
+const latch_layouts& exchange::subscribe() {
+  std::vector<bool> is_read(inlets_.size());
+  for (const layer_id layer : model_->layers_on(owner_->id())) {
+    for (const channel_id channel : model_->schema().at(layer).reads) {
+      is_read[index_of(channel)] = true;
     }
-    for (const channel_id channel : model_->schema().at(id_at<layer_id>(layer)).reads) {
-      if (auto& opened = inlets_[index_of(channel)]; !opened) {
-        opened.emplace(*model_, channel, owner_->id(), latches_[index_of(channel)]);
-        slots_[index_of(channel)] = opened->slots();
-        // The PE's own outlet answers at once, and the count is right again afterwards.
-        const std::size_t asked = opened->subscribe(*owner_);
-        subscriptions_missing_ += static_cast<std::ptrdiff_t>(asked);
-      }
+  }
+  for (std::size_t index = 0; index < inlets_.size(); ++index) {
+    const auto id = id_at<channel_id>(index);
+    std::optional<inlet>& opened = inlets_[index];
+    if (!is_read[index]) {
+      opened.reset();
+    } else if (model_->change_of(id) != channel_change::none) {
+      opened = inlet(*model_, id, owner_->id(), latches_, opened ? &*opened : nullptr);
+      slots_[index] = opened->slots();
+      // The PE's own outlet answers at once, and the count is right again afterwards.
+      const std::size_t asked = opened->subscribe(*owner_);
+      subscriptions_missing_ += static_cast<std::ptrdiff_t>(asked);
     }
   }
   return slots_;

@@ -12,13 +12,17 @@ namespace ganglion {
 /// knows by counting when a tick is complete, and needs no barrier.
 class exchange {
 public:
-  exchange(const partitioned_model& model, node& owner);
+  exchange(const partitioned_model& model, node& owner) : model_(&model), owner_(&owner) {}
 
   /// Takes a posting, a feed's values, a reduction's result, or a part of a subscription.
   void receive(packet item);
 
-  /// Sets up the latches, asks the publishers, and returns the slot map of each channel.
-  std::span<const latch_layout> subscribe();
+  // These two are for the channels that the model's last revision has changed.
+  /// Gives them new outlets. It comes first on every PE, since a subscription may overtake a
+  /// command.
+  void release();
+  /// Sets up their latches, and asks the publishers.
+  const latch_layouts& subscribe();
   std::ptrdiff_t subscriptions_missing() const { return subscriptions_missing_; }
 
   std::uint64_t tick() const { return tick_; }
@@ -62,7 +66,7 @@ private:
   const partitioned_model* model_;
   node* owner_;
   latch_set latches_;
-  std::vector<latch_layout> slots_;
+  latch_layouts slots_;
   std::vector<std::optional<inlet>> inlets_;
   std::vector<std::optional<outlet>> outlets_;
   std::ptrdiff_t subscriptions_missing_ = 0;

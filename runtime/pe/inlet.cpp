@@ -4,65 +4,49 @@
 
 namespace ganglion {
 
-inlet::inlet(const partitioned_model& model, channel_id channel, node_id pe, latch& target)
+inlet::inlet(const partitioned_model& model, channel_id channel, node_id pe, latch_set& latches,
+             inlet* earlier)
     : model_(&model),
       id_(channel),
-      channel_(&model.schema().at(channel)),
+      source_(model.schema().at(channel).layer),
+      width_(model.schema().at(channel).width),
       pe_(pe),
-      latch_(&target),
+      latches_(&latches),
       must_subscribe_(std::ranges::none_of(
           model.whole_readers(channel),
           [&](node_range readers) { return readers.first <= pe && pe < readers.end; })),
-      slots_{channel_->width} {
-  if (must_subscribe_) {
-    find_sources_read();
+      census_(model, channel, pe) {
+  latch_layout layout{width_};
+  if (must_subscribe_ && earlier != nullptr &&
+      model.change_of(channel) == partitioned_model::channel_change::some_rows) {
+    census_ = std::move(earlier->census_);
+    layout = census_.follow_edits(*earlier->slots_);
+  } else if (must_subscribe_) {
+    layout = census_.survey();
   }
+  slots_ = earlier != nullptr && *earlier->slots_ == layout
+               ? earlier->slots_
+               : std::make_shared<const latch_layout>(std::move(layout));
+  find_publishers();
+
   // Other latches take their layout from a packet. None is empty, so each has an address.
   const bool is_assembled = std::holds_alternative<channel::output>(model.net().at(channel));
-  target.assembled =
-      column(channel_->element.size, is_assembled ? stride_for(slots_.count) : slots_.count);
-  target.lane_stride = channel_->per_lane ? target.assembled.stride() : 0;
-  target.stamps = stamps_heard_ = counters(slots_.count);
+  const channel_schema& values = model.schema().at(channel);
+  target() = latch();
+  target().assembled =
+      column(values.element.size, is_assembled ? stride_for(slots_->count) : slots_->count);
+  target().lane_stride = values.per_lane ? target().assembled.stride() : 0;
+  target().stamps = stamps_heard_ = counters(slots_->count);
   if (const auto* constant = std::get_if<channel::constant>(&model.net().at(channel))) {
-    *target.assembled.floats() = constant->value;
-    target.stamps.set_all(always_fresh);
+    *target().assembled.floats() = constant->value;
+    target().stamps.set_all(always_fresh);
   }
 }
 
-// A PE that reads most of a channel takes all of it, and so shares one multicast with the others.
-// Slot routing has no multicast, and no path from a unit that is not read.
-void inlet::find_sources_read() {
-  std::vector<bool> is_read(channel_->width);
-  std::vector<std::uint32_t> read;
-  std::vector<connection> row;
-  const auto& projections = model_->net().projections();
-  for (std::size_t index = 0; index < projections.size(); ++index) {
-    if (projections[index].source != id_) {
-      continue;
-    }
-    const wiring& wires = model_->wiring(id_at<projection_id>(index));
-    for (const std::uint32_t member : model_->members_on(projections[index].target, pe_)) {
-      wires.connections_of(member, row);
-      for (const connection& one : row) {
-        if (!is_read[one.source]) {
-          is_read[one.source] = true;
-          read.push_back(one.source);
-        }
-      }
-      if (model_->slot_routing() != nullptr ? read.size() == channel_->width
-                                            : 4 * read.size() > 3 * channel_->width) {
-        return;
-      }
-      if (wires.has_one_row() && !row.empty()) {
-        break;
-      }
-    }
-  }
-  slots_ = {read.size(), std::move(read)};
-  std::ranges::sort(slots_.sources);
+void inlet::find_publishers() {
   std::map<node_id, std::vector<std::uint32_t>> by_publisher;
-  for (std::uint32_t slot = 0; slot < slots_.count; ++slot) {
-    by_publisher[model_->owner(channel_->layer, slots_.sources[slot])].push_back(slot);
+  for (std::uint32_t slot = 0; slot < slots_->sources.size(); ++slot) {
+    by_publisher[model_->owner(source_, slots_->sources[slot])].push_back(slot);
   }
   for (auto& [publisher, slots] : by_publisher) {
     publishers_.push_back(publisher);
@@ -71,12 +55,12 @@ void inlet::find_sources_read() {
 }
 
 std::span<const node_id> inlet::publishers() const {
-  return slots_.count == channel_->width ? model_->holders(channel_->layer) : publishers_;
+  return slots_->count == width_ ? model_->holders(source_) : publishers_;
 }
 
 std::span<const std::uint32_t> inlet::slots_from(node_id publisher) const {
-  if (slots_.count == channel_->width) {
-    return model_->members_on(channel_->layer, publisher);
+  if (slots_->count == width_) {
+    return model_->members_on(source_, publisher);
   }
   return slots_by_publisher_[std::ranges::lower_bound(publishers_, publisher) -
                              publishers_.begin()];
@@ -87,12 +71,12 @@ std::size_t inlet::subscribe(node& sender) const {
     return 0;
   }
   for (const node_id publisher : publishers()) {
-    const auto members = model_->members_on(channel_->layer, publisher);
+    const auto members = model_->members_on(source_, publisher);
     content::subscription request{id_};
     if (slots_from(publisher).size() < members.size()) {
       std::vector<std::uint32_t> positions;
       for (const std::uint32_t slot : slots_from(publisher)) {
-        const auto found = std::ranges::lower_bound(members, slots_.sources[slot]);
+        const auto found = std::ranges::lower_bound(members, slots_->sources[slot]);
         positions.push_back(static_cast<std::uint32_t>(found - members.begin()));
       }
       request.positions = std::make_shared<const std::vector<std::uint32_t>>(std::move(positions));
@@ -103,11 +87,11 @@ std::size_t inlet::subscribe(node& sender) const {
 }
 
 void inlet::set_lanes(std::size_t lanes) {
-  if (channel_->per_lane) {
-    latch_->adopted = {};
+  if (model_->schema().at(id_).per_lane) {
+    target().adopted = {};
   }
   if (std::holds_alternative<channel::output>(model_->net().at(id_))) {
-    latch_->assembled.set_lanes(lanes);
+    target().assembled.set_lanes(lanes);
   }
 }
 
@@ -116,17 +100,17 @@ void inlet::store(node_id publisher, const content::posting& posting) {
     return;
   }
   const arrival& arrived = arrivals_.emplace_back(arrival{slots_from(publisher), &posting});
-  column& target = latch_->assembled;
-  const std::size_t size = target.element_bytes();
+  column& values_held = target().assembled;
+  const std::size_t size = values_held.element_bytes();
   const bool is_one_run = arrived.slot(posting.count - 1) - arrived.slot(0) == posting.count - 1;
-  for (std::size_t lane = 0; lane < target.lanes(); ++lane) {
+  for (std::size_t lane = 0; lane < values_held.lanes(); ++lane) {
     const std::byte* values = posting.values.data() + lane * posting.count * size;
     if (is_one_run) {
-      std::memcpy(target.at(lane, arrived.slot(0)), values, posting.count * size);
+      std::memcpy(values_held.at(lane, arrived.slot(0)), values, posting.count * size);
       continue;
     }
     for (std::size_t value = 0; value < posting.count; ++value) {
-      std::memcpy(target.at(lane, arrived.slot(value)), values + value * size, size);
+      std::memcpy(values_held.at(lane, arrived.slot(value)), values + value * size, size);
     }
   }
 }
@@ -141,15 +125,15 @@ void inlet::commit() {
     const content::posting& posting = *arrived.posting;
     stamped_alike += !posting.stamps && posting.stamp == stamp ? posting.count : 0;
   }
-  if (stamped_alike == slots_.count) {
-    latch_->stamps.set_all(stamp);
+  if (stamped_alike == slots_->count) {
+    target().stamps.set_all(stamp);
     arrivals_.clear();
   }
   for (const arrival& arrived : arrivals_) {
     const content::posting& posting = *arrived.posting;
     for (std::size_t value = 0; value < posting.count; ++value) {
-      latch_->stamps.set(arrived.slot(value),
-                         posting.stamps ? (*posting.stamps)[value] : posting.stamp);
+      target().stamps.set(arrived.slot(value),
+                          posting.stamps ? (*posting.stamps)[value] : posting.stamp);
     }
   }
   arrivals_.clear();
@@ -163,25 +147,25 @@ void inlet::store_latest(node_id publisher, const content::posting& posting, std
     const std::uint64_t stamp = posting.stamps ? (*posting.stamps)[value] : posting.stamp;
     if (stamp > std::max(since, stamps_heard_[slot])) {
       stamps_heard_.set(slot, stamp);
-      latch_->stamps.set(slot, now);
+      target().stamps.set(slot, now);
     }
   }
   arrivals_.clear();
 }
 
 void inlet::adopt(payload values, std::uint64_t stamp) {
-  latch_->adopted = std::move(values);
-  latch_->adopted_offset = 0;
-  latch_->stamps.set_all(stamp);
+  target().adopted = std::move(values);
+  target().adopted_offset = 0;
+  target().stamps.set_all(stamp);
 }
 
 void inlet::adopt_next_step(std::uint64_t stamp) {
   const content::fed& train = waiting_.front();
   if (steps_adopted_ == 0) {
-    latch_->adopted = train.values;
+    target().adopted = train.values;
   }
-  latch_->adopted_offset = steps_adopted_ * (train.values.size() / train.steps);
-  latch_->stamps.set_all(stamp);
+  target().adopted_offset = steps_adopted_ * (train.values.size() / train.steps);
+  target().stamps.set_all(stamp);
   if (++steps_adopted_ == train.steps) {
     waiting_.pop_front();
     steps_adopted_ = 0;

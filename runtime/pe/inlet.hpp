@@ -3,17 +3,20 @@
 #include <deque>
 
 #include "fabric/node.hpp"
-#include "kernels/bundles.hpp"
+#include "pe/source_census.hpp"
 
 namespace ganglion {
 
 /// Fills one PE's latch for one channel from the packets that arrive.
 class inlet {
 public:
-  /// Finds which of the channel's values the PE's units read. `target` must outlive the inlet.
-  inlet(const partitioned_model& model, channel_id channel, node_id pe, latch& target);
+  /// Finds which of the channel's values the PE's units read. `latches` must outlive the inlet.
+  /// `earlier` is the PE's inlet before the last edits, or null.
+  inlet(const partitioned_model& model, channel_id channel, node_id pe, latch_set& latches,
+        inlet* earlier);
 
-  const latch_layout& slots() const { return slots_; }
+  /// It is that of `earlier`, unless it differs.
+  const std::shared_ptr<const latch_layout>& slots() const { return slots_; }
   /// Asks the publishers for those values, and returns how many it asked.
   std::size_t subscribe(node& sender) const;
 
@@ -47,16 +50,19 @@ private:
     }
   };
 
-  void find_sources_read();
+  latch& target() const { return (*latches_)[id_]; }
+  void find_publishers();
   std::span<const std::uint32_t> slots_from(node_id publisher) const;
 
   const partitioned_model* model_;
   channel_id id_;
-  const channel_schema* channel_;
+  layer_id source_;
+  std::size_t width_;
   node_id pe_;
-  latch* latch_;
+  latch_set* latches_;
   bool must_subscribe_;
-  latch_layout slots_;
+  source_census census_;
+  std::shared_ptr<const latch_layout> slots_;
   // Only where the PE reads a part of the channel.
   std::vector<node_id> publishers_;
   std::vector<std::vector<std::uint32_t>> slots_by_publisher_;

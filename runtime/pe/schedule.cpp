@@ -10,10 +10,14 @@ static_assert(window_ticks == 4);
 
 }  // namespace
 
-schedule::schedule(const partitioned_model& model, node_id pe) : model_(&model), pe_(pe) {
-  for (std::size_t layer = 0; layer < model.schema().layer_count(); ++layer) {
-    populations_.push_back(
-        {.ahead = counters(model.members_on(id_at<layer_id>(layer), pe).size())});
+schedule::schedule(const partitioned_model& model, node_id pe)
+    : model_(&model), pe_(pe), populations_(model.schema().layer_count()) {}
+
+void schedule::release() {
+  for (std::size_t index = 0; index < populations_.size(); ++index) {
+    if (const auto layer = id_at<layer_id>(index); model_->is_rebuilt(layer)) {
+      populations_[index] = {.ahead = counters(model_->members_on(layer, pe_).size())};
+    }
   }
 }
 
@@ -99,7 +103,7 @@ std::size_t schedule::posters_among(std::span<const node_id> publishers) const {
   return publishers.size();
 }
 
-void schedule::answer(const query::any& question, reply& result) {
+void schedule::answer(const query::any& question, query_answer& result) {
   const auto* gathered = std::get_if<query::gather>(&question);
   const auto* assigned = std::get_if<query::assign>(&question);
   if (gathered != nullptr && gathered->field.what == field_address::kind::leads) {

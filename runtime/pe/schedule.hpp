@@ -16,6 +16,9 @@ class schedule {
 public:
   schedule(const partitioned_model& model, node_id pe);
 
+  /// Forgets the leads of the layers that are built anew.
+  void release();
+
   /// Moves to a tick. The functions below then speak of it.
   void open(const host_command::run& commanded, const tick_cursor& at);
 
@@ -30,7 +33,7 @@ public:
   const turn_mark& leads() const { return leads_; }
 
   /// Gathers and assigns the leads, which last from one command to the next.
-  void answer(const query::any& question, reply& result);
+  void answer(const query::any& question, query_answer& result);
 
 private:
   struct sole_unit {

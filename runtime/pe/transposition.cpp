@@ -20,19 +20,45 @@ void require_transposable(const schema& net, projection_id mirror) {
   }
 }
 
-transposition::transposition(const partitioned_model& model,
-                             const host_command::update_mirror& given, node& owner,
-                             std::uint64_t tick)
-    : model_(&model),
-      order_(given),
-      owner_(&owner),
-      tick_(tick),
-      original_(std::get<pattern::mirror>(model.net().at(given.mirror).pattern).forward),
-      senders_(model.net().at(original_).target),
-      receivers_(model.net().at(given.mirror).target) {}
+transposition::transposition(pe_state& pe, const host_command::update_mirror& given)
+    : pe_(&pe),
+      model_(&pe.model()),
+      command_(given),
+      owner_(&pe.owner()),
+      tick_(pe.ports().tick()),
+      original_(std::get<pattern::mirror>(model_->net().at(given.mirror).pattern).forward),
+      senders_(model_->net().at(original_).target),
+      receivers_(model_->net().at(given.mirror).target) {
+  pe.ask(query::gather{weights_of(model_->schema(), original_)});
+}
 
-query::gather transposition::original_rows() const {
-  return {weights_of(model_->schema(), original_)};
+bool transposition::advance(reply& result) {
+  if (stage_ == stage::gathering && !pe_->busy_layer()) {
+    scatter(pe_->take_answers().pieces);
+    owner_->flush();
+    stage_ = stage::collecting;
+  }
+  // A least step may have come too late for its free run.
+  std::erase_if(pe_->mail(), [](const packet& item) {
+    return !std::holds_alternative<content::weights>(item.content);
+  });
+  if (stage_ == stage::collecting && packets_missing() == 0) {
+    if (job_trace* log = owner_->job_trace_for(command_.is_traffic)) {
+      log->received(tick_, pe_->mail().size());
+    }
+    pe_->ask(mirrored_rows(std::exchange(pe_->mail(), {})));
+    pe_->ports().reach_tick(tick_ + 1);
+    stage_ = stage::assigning;
+  }
+  if (stage_ != stage::assigning || pe_->busy_layer()) {
+    return false;
+  }
+  result.units = pe_->take_answers();
+  return true;
+}
+
+std::string transposition::describe_wait() const {
+  return "for weights from " + counted(packets_missing(), "PE");
 }
 
 void transposition::scatter(const std::vector<field_piece>& pieces) const {
@@ -60,14 +86,14 @@ void transposition::scatter(const std::vector<field_piece>& pieces) const {
         }
       }
     }
-    owner_->post({owner_->id(), to_node(receiver), tick_, order_.is_traffic,
-                  content::weights{model_->net().at(order_.mirror).source, block}});
+    owner_->post({owner_->id(), to_node(receiver), tick_, command_.is_traffic,
+                  content::weights{model_->net().at(command_.mirror).source, block}});
   }
 }
 
-std::size_t transposition::packets_due() const {
-  return model_->members_on(receivers_, owner_->id()).empty() ? 0
-                                                              : model_->holders(senders_).size();
+std::size_t transposition::packets_missing() const {
+  const bool receives = !model_->members_on(receivers_, owner_->id()).empty();
+  return receives ? model_->holders(senders_).size() - pe_->mail().size() : 0;
 }
 
 query::assign transposition::mirrored_rows(const packet_batch& arrived) const {
@@ -90,7 +116,7 @@ query::assign transposition::mirrored_rows(const packet_batch& arrived) const {
       }
     }
   }
-  return {weights_of(model_->schema(), order_.mirror), std::move(rows)};
+  return {weights_of(model_->schema(), command_.mirror), std::move(rows)};
 }
 
 }  // namespace ganglion

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fabric/node.hpp"
+#include "pe/pe_state.hpp"
 
 namespace ganglion {
 
@@ -11,20 +11,24 @@ void require_transposable(const schema& net, projection_id mirror);
 /// the rows of its population of the original, and sends each holder of the mirror the columns of
 /// that holder's units. From what it is sent, it puts the rows of its own population of the mirror
 /// together.
-class transposition {
+class transposition final : public pe_task {
 public:
-  transposition(const partitioned_model& model, const host_command::update_mirror& given,
-                node& owner, std::uint64_t tick);
+  transposition(pe_state& pe, const host_command::update_mirror& given);
 
-  query::gather original_rows() const;
-  /// `pieces` answer `original_rows`.
-  void scatter(const std::vector<field_piece>& pieces) const;
-  std::size_t packets_due() const;
-  query::assign mirrored_rows(const packet_batch& arrived) const;
+  bool advance(reply& result) override;
+  std::string describe_wait() const override;
 
 private:
+  enum class stage { gathering, collecting, assigning };
+
+  void scatter(const std::vector<field_piece>& pieces) const;
+  std::size_t packets_missing() const;
+  query::assign mirrored_rows(const packet_batch& arrived) const;
+
+  pe_state* pe_;
+  stage stage_ = stage::gathering;
   const partitioned_model* model_;
-  host_command::update_mirror order_;
+  host_command::update_mirror command_;
   node* owner_;
   std::uint64_t tick_;
   projection_id original_;

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <utility>
 
-#include "population/block.hpp"
+#include "protocol/reply.hpp"
 
 namespace ganglion {
 
@@ -37,7 +37,7 @@ public:
   void end(reply& result) {
     if (event_) {
       note(&work_event::ended);
-      result.work.push_back(*std::exchange(event_, std::nullopt));
+      result.events.work.push_back(*std::exchange(event_, std::nullopt));
     }
   }
 

@@ -9,10 +9,10 @@ namespace ganglion {
 
 namespace {
 
-unit_instance instantiate(const partitioned_model& model, layer_id layer) {
-  parameters keys(model.net().at(layer).parameters);
-  return {model.types(), model.net().at(layer).unit_type, keys, model.net().at(layer).sites,
-          model.simd().unit_loops};
+unit_instance instantiate(const model_context& model, layer_id layer) {
+  const ganglion::layer& description = model.original().net().at(layer);
+  parameters keys(description.parameters);
+  return {model.types(), description.unit_type, keys, description.sites, model.simd().unit_loops};
 }
 
 }  // namespace
@@ -26,19 +26,7 @@ void firing_record::merge(firing_record&& other) {
   std::ranges::move(other.requests, std::back_inserter(requests));
 }
 
-std::uint64_t firing_record::move_into(reply& result) {
-  result.is_unsettled |= std::exchange(is_unsettled, false);
-  if (diverged) {
-    keep_first(result.diverged, std::exchange(diverged, std::nullopt));
-  }
-  std::ranges::copy(events, std::back_inserter(result.fires));
-  std::ranges::move(requests, std::back_inserter(result.requests));
-  events.clear();
-  requests.clear();
-  return std::exchange(count, 0);
-}
-
-block::block(const partitioned_model& model, layer_id layer, std::span<const std::uint32_t> members)
+block::block(const model_context& model, layer_id layer, std::span<const std::uint32_t> members)
     : model_(&model),
       layer_(layer),
       instance_(instantiate(model, layer)),
@@ -76,7 +64,7 @@ void block::take_turn(const turn_call& call, const selection& units, const latch
   for (std::size_t input = 0; input < readings_.size(); ++input) {
     if (!definition().inputs[input]->is_site()) {
       const projection_id only = layer.projections_by_input[input].front();
-      const latch& source = latches[index_of(model_->net().projections()[index_of(only)].source)];
+      const latch& source = latches[model_->net().projections()[index_of(only)].source];
       readings_[input] = {source.values(), &source.stamps};
     }
   }
@@ -315,7 +303,7 @@ std::string block::describe_wait() const {
                      excerpt(model_->net().at(layer_).name), fmt::join(reasons, ", or "));
 }
 
-void block::answer(const query::any& question, reply& result) {
+void block::answer(const query::any& question, query_answer& result) {
   std::visit(overloaded{[&](const query::waits&) {
                           if (first_waiting_) {
                             result.waits.push_back(
@@ -329,6 +317,12 @@ void block::answer(const query::any& question, reply& result) {
                           definition().requests.clear();  // They were granted the first time.
                         },
                         [&](const query::shake& asked) { shake(asked); },
+                        [&](const query::rewire&) {
+                          definition().net = &model_->net();
+                          if (meter_) {
+                            meter_->rewire();
+                          }
+                        },
                         [&](const query::retire& asked) {
                           retire(*asked.units);
                           take_requests(result.requests);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ganglion/detail/events.hpp>
+
 #include "population/site_block.hpp"
 #include "population/unit_store.hpp"
 #include "population/work_meter.hpp"
@@ -26,8 +28,6 @@ struct firing_record {
   work_done work;  ///< Only of turns that are traffic, on a machine with costs.
 
   void merge(firing_record&& other);
-  /// Moves all but the work and the count, which it returns.
-  std::uint64_t move_into(reply& result);
 };
 
 /// Some units of one layer, and the guarded dispatch of their processes. Both grains run this code:
@@ -35,7 +35,7 @@ struct firing_record {
 class block {
 public:
   /// `members` must outlive the block.
-  block(const partitioned_model& model, layer_id layer, std::span<const std::uint32_t> members);
+  block(const model_context& model, layer_id layer, std::span<const std::uint32_t> members);
 
   /// Gives the block what one of its sites made of the coming tick. It must stay valid till then.
   void hear(std::size_t input, reading value) { readings_[input] = value; }
@@ -48,7 +48,7 @@ public:
   void issue_commands(const std::function<void(std::size_t, const command&)>& send);
 
   const unit_store& store() const { return store_; }
-  void answer(const query::any& question, reply& result);
+  void answer(const query::any& question, query_answer& result);
 
 private:
   /// A process that a unit could not run, and the inputs that it lacked.
@@ -91,15 +91,15 @@ private:
   void fire(std::size_t index, const turn_call& call, firing_record& record);
   void check_outputs(const process_definition& process, const selection& units, std::uint64_t tick,
                      firing_record& record);
-  void check_properties(reply& result) const;
+  void check_properties(query_answer& result) const;
   std::string describe_wait() const;
 
-  const partitioned_model* model_;
+  const model_context* model_;
   layer_id layer_;
   unit_instance instance_;
   unit_store store_;
   randomness choices_;
-  std::unique_ptr<const work_meter> meter_;
+  std::unique_ptr<work_meter> meter_;
   std::vector<reading> readings_;
   std::vector<float> unread_;  ///< NaN, for the sites that a process does not read.
   std::vector<std::size_t> ready_;

@@ -106,7 +106,7 @@ void block::check_outputs(const process_definition& process, const selection& un
   }
 }
 
-void block::check_properties(reply& result) const {
+void block::check_properties(query_answer& result) const {
   selection all;
   all.add({0, definition().members.size()});
   for (std::size_t index = 0; index < definition().fields.size(); ++index) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <memory>
 
+#include <ganglion/network.hpp>
 #include <ganglion/site.hpp>
 
 #include "population/column.hpp"
@@ -71,6 +72,30 @@ struct latch {
 };
 
 /// By channel. Only those that the PE reads hold anything.
-using latch_set = std::vector<latch>;
+class latch_set {
+public:
+  void resize(std::size_t channels) { latches_.resize(channels); }
+  /// A copy of just these, which rise.
+  latch_set part(const std::vector<channel_id>& channels) const {
+    latch_set copy;
+    copy.channels_ = channels;
+    for (const channel_id channel : channels) {
+      copy.latches_.push_back((*this)[channel]);
+    }
+    return copy;
+  }
+
+  const latch& operator[](channel_id id) const { return latches_[position_of(id)]; }
+  latch& operator[](channel_id id) { return latches_[position_of(id)]; }
+
+private:
+  std::size_t position_of(channel_id id) const {
+    return channels_.empty() ? index_of(id)
+                             : std::ranges::lower_bound(channels_, id) - channels_.begin();
+  }
+
+  std::vector<latch> latches_;
+  std::vector<channel_id> channels_;  ///< Only of a part.
+};
 
 }  // namespace ganglion

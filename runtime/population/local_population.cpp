@@ -6,13 +6,15 @@ namespace {
 
 class block_population final : public local_population {
 public:
-  block_population(const partitioned_model& model, layer_id layer,
-                   std::span<const std::uint32_t> members, std::span<const latch_layout> slots)
-      : definition_(&model.schema().at(layer).definition()), units_(model, layer, members) {
+  block_population(const model_context& model, layer_id layer,
+                   std::span<const std::uint32_t> members, const latch_layouts& slots)
+      : definition_(&model.schema().at(layer).definition()),
+        members_(members.begin(), members.end()),
+        units_(model, layer, members_) {
     const auto& inputs = definition_->inputs;
     for (std::size_t input = 0; input < inputs.size(); ++input) {
       sites_.push_back(inputs[input]->is_site()
-                           ? std::make_unique<site_block>(model, layer, input, members, slots)
+                           ? std::make_unique<site_block>(model, layer, input, members_, slots)
                            : nullptr);
     }
   }
@@ -55,16 +57,17 @@ public:
 
 private:
   const unit_definition* definition_;
+  std::vector<std::uint32_t> members_;  ///< A copy, since an edit may replace the placement.
   block units_;
   std::vector<std::unique_ptr<site_block>> sites_;  ///< By input. Null for a signal.
 };
 
 }  // namespace
 
-std::unique_ptr<local_population> make_block_population(const partitioned_model& model,
-                                                        layer_id layer, node_id pe,
-                                                        std::span<const latch_layout> slots) {
-  return std::make_unique<block_population>(model, layer, model.members_on(layer, pe), slots);
+std::unique_ptr<local_population> make_block_population(const model_context& model, layer_id layer,
+                                                        std::span<const std::uint32_t> members,
+                                                        const latch_layouts& slots) {
+  return std::make_unique<block_population>(model, layer, members, slots);
 }
 
 }  // namespace ganglion

@@ -32,7 +32,7 @@ public:
   virtual output_view output(std::size_t field) const = 0;
 
   firing_record& firings() { return firings_; }
-  reply& answers() { return answers_; }
+  query_answer& answers() { return answers_; }
   /// The units whose turns have ended since the last call, while turns are followed.
   std::vector<index_range> take_finished() { return std::exchange(finished_, {}); }
   void follow_turns(bool is_wanted) { follows_turns_ = is_wanted; }
@@ -46,7 +46,7 @@ protected:
 
 private:
   firing_record firings_;
-  reply answers_;
+  query_answer answers_;
   bool follows_turns_ = false;
   std::vector<index_range> finished_;
 };
@@ -54,14 +54,14 @@ private:
 class population_maker {
 public:
   virtual ~population_maker() = default;
-  /// `slots` has the PE's map for each channel, and outlives the population.
-  virtual std::unique_ptr<local_population> make_population(
-      layer_id layer, std::span<const latch_layout> slots) = 0;
+  /// `slots` outlives the population.
+  virtual std::unique_ptr<local_population> make_population(layer_id layer,
+                                                            const latch_layouts& slots) = 0;
 };
 
 /// The population of the PE grain: one block, which runs within the PE's own actor.
-std::unique_ptr<local_population> make_block_population(const partitioned_model& model,
-                                                        layer_id layer, node_id pe,
-                                                        std::span<const latch_layout> slots);
+std::unique_ptr<local_population> make_block_population(const model_context& model, layer_id layer,
+                                                        std::span<const std::uint32_t> members,
+                                                        const latch_layouts& slots);
 
 }  // namespace ganglion

@@ -6,15 +6,6 @@
 
 namespace ganglion {
 
-namespace {
-
-template <class T>
-void move_append(std::vector<T>& to, std::vector<T>& from) {
-  to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
-}
-
-}  // namespace
-
 field_address weights_of(const schema& net, projection_id id) {
   const layer_id layer = net.net().at(id).target;
   const std::size_t input = net.at(id).input;
@@ -23,29 +14,11 @@ field_address weights_of(const schema& net, projection_id id) {
           std::ranges::find(bundles, id) - bundles.begin()};
 }
 
-void reply::merge(reply&& other) {
+void query_answer::merge(query_answer&& other) {
   hash += other.hash;
-  packets += other.packets;
-  addressed += other.addressed;
-  delivered += other.delivered;
-  spawned += other.spawned;
-  tick_reached = std::max(tick_reached, other.tick_reached);
-  is_unsettled |= other.is_unsettled;
-  steps.resize(std::max(steps.size(), other.steps.size()));
-  for (std::size_t step = 0; step < other.steps.size(); ++step) {
-    steps[step].fired += other.steps[step].fired;
-    steps[step].hash += other.steps[step].hash;
-    steps[step].ahead_max = std::max(steps[step].ahead_max, other.steps[step].ahead_max);
-  }
   move_append(pieces, other.pieces);
   move_append(waits, other.waits);
   move_append(requests, other.requests);
-  move_append(marks, other.marks);
-  move_append(fires, other.fires);
-  move_append(hops, other.hops);
-  move_append(work, other.work);
-  move_append(links, other.links);
-  move_append(jobs, other.jobs);
   keep_first(diverged, std::move(other.diverged));
 }
 

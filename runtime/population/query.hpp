@@ -2,7 +2,7 @@
 
 // What the host asks of units and sites between steps, and what comes back.
 
-#include <ganglion/host.hpp>
+#include <ganglion/field_values.hpp>
 
 #include "network/program.hpp"
 #include "population/counters.hpp"
@@ -65,7 +65,11 @@ struct retire {
   std::shared_ptr<const std::set<unit_ref>> units;
 };
 
-using any = std::variant<hash, gather, assign, set_lanes, waits, finiteness, reset, shake, retire>;
+/// Follow the edits that the `model_context` has just taken.
+struct rewire {};
+
+using any =
+    std::variant<hash, gather, assign, set_lanes, waits, finiteness, reset, shake, retire, rewire>;
 
 }  // namespace query
 
@@ -86,25 +90,6 @@ struct field_piece {
       piece.row_ends.push_back(piece.bytes.size());
     }
     return piece;
-  }
-};
-
-struct step_record {
-  std::uint64_t fired = 0;
-  std::uint64_t hash = 0;
-  std::uint64_t ahead_max = 0;  ///< The most turns that a unit has had beyond its due.
-};
-
-/// The fewest and the most turns that a PE's units have had by the end of a tick, from any base.
-struct turn_mark {
-  std::uint64_t tick;
-  node_id pe;
-  std::int64_t least = INT64_MAX;
-  std::int64_t most = INT64_MIN;
-
-  void include(std::int64_t turns) {
-    least = std::min(least, turns);
-    most = std::max(most, turns);
   }
 };
 
@@ -131,32 +116,21 @@ inline void keep_first(std::optional<divergence>& first, std::optional<divergenc
   }
 }
 
-struct logged_job : node_job {
-  std::uint64_t tick;
-};
+template <class T>
+void move_append(std::vector<T>& to, std::vector<T>& from) {
+  to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
+  from.clear();
+}
 
 /// Merging is exact, and the host sorts the lists, so the order of merges never shows.
-struct reply {
+struct query_answer {
   std::uint64_t hash = 0;  ///< The sum of a hash for each unit and field.
-  std::uint64_t packets = 0;
-  std::uint64_t addressed = 0;
-  std::uint64_t delivered = 0;
-  std::size_t spawned = 0;
-  std::uint64_t tick_reached = 0;  ///< Under the free clock: by the PE that got furthest.
-  bool is_unsettled = false;
-  std::vector<step_record> steps;
   std::vector<field_piece> pieces;
   std::vector<unit_wait> waits;
   std::vector<edit_request> requests;
-  std::vector<turn_mark> marks;
-  std::vector<fire_event> fires;
-  std::vector<hop_event> hops;
-  std::vector<work_event> work;
-  std::vector<link_traffic> links;
-  std::vector<logged_job> jobs;  ///< Each node's stay in their order.
   std::optional<divergence> diverged;
 
-  void merge(reply&& other);
+  void merge(query_answer&& other);
 };
 
 /// The part of a hash that a field adds, whichever block holds which of its rows.

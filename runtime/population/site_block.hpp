@@ -1,9 +1,7 @@
 #pragma once
 
-#include "kernels/bundles.hpp"
-#include "partition/partitioned_model.hpp"
 #include "population/latch.hpp"
-#include "population/query.hpp"
+#include "population/site_connections.hpp"
 
 namespace ganglion {
 
@@ -16,16 +14,16 @@ struct reading {
 /// One site of each of a block's units.
 class site_block {
 public:
-  /// `slots` holds the PE's map for each channel. It and `members` must outlive the block.
-  site_block(const partitioned_model& model, layer_id layer, std::size_t input,
-             std::span<const std::uint32_t> members, std::span<const latch_layout> slots);
+  /// `slots` and `members` must outlive the block.
+  site_block(const model_context& model, layer_id layer, std::size_t input,
+             std::span<const std::uint32_t> members, const latch_layouts& slots);
 
   /// Gives it what a site that feeds it made of the coming tick. It must stay valid till then.
   void hear(std::size_t input, reading value);
   /// Valid for `units`, until the next call.
   reading read(const turn_program::site_use& use, const selection& units, const latch_set& latches);
   void obey(const command& order, const latch_set& latches);
-  void answer(const query::any& question, reply& result);
+  void answer(const query::any& question, query_answer& result);
   /// Of one unit's values in all lanes.
   std::size_t float_count() const { return values_.lanes() * value_floats_; }
   std::size_t branch_count() const { return branches_.size(); }
@@ -39,26 +37,19 @@ private:
   bool reaches_all_alike(const latch_set& latches);
   void find_oldest_stamps(const selection& units, const latch_set& latches);
   bool holds(const field_address& field) const;
-  index_range units_in(const field_address& field) const;
-  field_piece gather(const field_address& field);
-  /// Whether the field includes the connections of a bundle. Shared ones are no part of any.
-  bool covers(const field_address& field, std::size_t bundle) const;
-  std::size_t fan_in(std::size_t unit, const field_address& field) const;
-  /// Calls `visit` with the field's value for each connection that it covers, in their order.
-  template <class Visit>
-  void for_each_value(std::size_t unit, const field_address& field, Visit visit);
-  void read_row(std::size_t unit, const field_address& field, std::vector<std::byte>& row);
-  void assign(const query::assign& order);
-  std::uint64_t hash();
-  void check_weights(reply& result);
+  const input_definition& definition() const {
+    return *model_->schema().at(address_.layer).definition().inputs[address_.index];
+  }
+  void make_type();
+  field_piece gather(const field_address& field) const;
+  std::uint64_t hash() const;
+  void check_weights(query_answer& result) const;
 
-  const partitioned_model* model_;
+  const model_context* model_;
   field_address address_;
   std::span<const std::uint32_t> members_;
-  std::size_t field_count_;
-  std::vector<channel_id> channels_;
+  site_connections connections_;
   std::vector<std::pair<std::size_t, reading>> branches_;  ///< The sites that feed it, by input.
-  std::vector<std::unique_ptr<bundle>> bundles_;  ///< One for each channel, and then each branch.
   std::optional<bool> every_bundle_reaches_every_unit_;
   std::unique_ptr<site_type> type_;
   std::vector<source_values> sources_;

@@ -9,7 +9,7 @@ namespace ganglion {
 
 using kind = field_address::kind;
 
-unit_store::unit_store(const partitioned_model& model, layer_id layer,
+unit_store::unit_store(const model_context& model, layer_id layer,
                        std::span<const std::uint32_t> members, unit_definition& definition)
     : model_(&model),
       layer_(layer),
@@ -166,7 +166,7 @@ std::uint64_t unit_store::hash() const {
   return sum;
 }
 
-void unit_store::answer(const query::any& question, reply& result) {
+void unit_store::answer(const query::any& question, query_answer& result) {
   std::visit(overloaded{[&](const query::hash&) { result.hash += hash(); },
                         [&](const query::gather& asked) {
                           if (holds(asked.field)) {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "partition/partitioned_model.hpp"
 #include "population/column.hpp"
 #include "population/counters.hpp"
+#include "population/model_context.hpp"
 #include "population/query.hpp"
 
 namespace ganglion {
@@ -11,7 +11,7 @@ namespace ganglion {
 class unit_store {
 public:
   /// Sets the initial values, and points the fields of `definition` at them.
-  unit_store(const partitioned_model& model, layer_id layer, std::span<const std::uint32_t> members,
+  unit_store(const model_context& model, layer_id layer, std::span<const std::uint32_t> members,
              unit_definition& definition);
 
   const column& values(std::size_t field) const { return columns_[field]; }
@@ -32,7 +32,7 @@ public:
   bool is_finite(std::size_t field, const selection& units) const;
   /// Whether `change` changes any field. It is undone.
   bool is_changed_by(const std::function<void()>& change);
-  void answer(const query::any& question, reply& result);
+  void answer(const query::any& question, query_answer& result);
 
 private:
   void initialise(std::size_t index);
@@ -43,7 +43,7 @@ private:
   void set_lanes(std::size_t lanes);
   std::uint64_t hash() const;
 
-  const partitioned_model* model_;
+  const model_context* model_;
   layer_id layer_;
   std::span<const std::uint32_t> members_;
   unit_definition* definition_;

@@ -1,22 +1,48 @@
 #include "population/work_meter.hpp"
 
+#include <numeric>
+
 namespace ganglion {
 
-work_meter::work_meter(const partitioned_model& model, layer_id layer,
-                       std::span<const std::uint32_t> members) {
+work_meter::work_meter(const model_context& model, layer_id layer,
+                       std::span<const std::uint32_t> members)
+    : model_(&model), layer_(layer), members_(members) {
   const layer_schema& owner = model.schema().at(layer);
   const auto& inputs = owner.definition().inputs;
-  std::vector<connection> row;
   for (std::size_t input = 0; input < inputs.size(); ++input) {
     const auto branches =
         std::ranges::count_if(inputs, [&](const auto& other) { return other->parent == input; });
-    auto& totals = running_totals_.emplace_back(1, 0);
-    for (const std::uint32_t member : members) {
-      totals.push_back(totals.back() + branches);
-      for (const projection_id id : owner.projections_by_input[input]) {
-        model.wiring(id).connections_of(member, row);
-        totals.back() += row.size();
+    auto& totals = running_totals_.emplace_back(members.size() + 1, branches);
+    for (const projection_id id : owner.projections_by_input[input]) {
+      count(model.wiring(id), members, 1, totals);
+    }
+    std::partial_sum(totals.begin(), totals.end(), totals.begin());
+  }
+}
+
+void work_meter::rewire() {
+  for (const auto& [id, change] : model_->wired().rewirings()) {
+    if (model_->net().at(id).target == layer_) {
+      auto& totals = running_totals_[model_->schema().at(id).input];
+      std::adjacent_difference(totals.begin(), totals.end(), totals.begin());
+      const auto targets = change.is_whole ? members_ : change.targets;
+      if (change.before) {
+        count(*change.before, targets, -1, totals);
       }
+      count(model_->wiring(id), targets, 1, totals);
+      std::partial_sum(totals.begin(), totals.end(), totals.begin());
+    }
+  }
+}
+
+void work_meter::count(const wiring& wires, std::span<const std::uint32_t> members,
+                       std::int64_t sign, std::vector<std::uint64_t>& fan_ins) const {
+  std::vector<connection> row;
+  for (auto [index, end] = wires.reach_among(members); index < end; ++index) {
+    const auto own = std::ranges::equal_range(members_, members[index]);
+    if (!own.empty()) {
+      wires.connections_of(members[index], row);
+      fan_ins[own.end() - members_.begin()] += sign * std::ssize(row);
     }
   }
 }

@@ -3,7 +3,7 @@
 #include <ganglion/detail/selection.hpp>
 
 #include "network/program.hpp"
-#include "partition/partitioned_model.hpp"
+#include "population/model_context.hpp"
 
 namespace ganglion {
 
@@ -22,8 +22,10 @@ struct work_done {
 /// grain, the padding and the kernels' shortcuts do not show.
 class work_meter {
 public:
-  work_meter(const partitioned_model& model, layer_id layer,
-             std::span<const std::uint32_t> members);
+  work_meter(const model_context& model, layer_id layer, std::span<const std::uint32_t> members);
+
+  /// Follows the last edits.
+  void rewire();
 
   std::uint64_t connections_read(const turn_program& turn, const selection& units) const;
   std::uint64_t connections_commanded(const process_definition& process,
@@ -32,6 +34,13 @@ public:
 private:
   std::uint64_t connections(std::size_t input, const selection& units) const;
 
+  /// Adds to each unit's count, which is one place after its own, or takes from it.
+  void count(const wiring& wires, std::span<const std::uint32_t> members, std::int64_t sign,
+             std::vector<std::uint64_t>& fan_ins) const;
+
+  const model_context* model_;
+  layer_id layer_;
+  std::span<const std::uint32_t> members_;
   /// By input and unit: the connections of all the units before it.
   std::vector<std::vector<std::uint64_t>> running_totals_;
 };

@@ -3,58 +3,12 @@
 #include <boost/container/small_vector.hpp>
 
 #include <ganglion/detail/routes.hpp>
+#include <ganglion/detail/slot_table.hpp>
 
-#include "population/latch.hpp"
-#include "population/query.hpp"
+#include "protocol/commands.hpp"
+#include "protocol/reply.hpp"
 
 namespace ganglion {
-
-/// The last values of a feed.
-struct fed_values {
-  payload values;  ///< Empty for zeros.
-  std::uint64_t stamp = 0;
-};
-
-/// What the host has every node do. Each node answers with a reply, in the order of the commands.
-namespace host_command {
-
-struct build {};
-struct run {
-  std::shared_ptr<const ganglion::program> program;
-  tick_cursor start;
-  std::uint64_t steps = 1;
-  accounting_level counts = accounting_level::nothing;
-  std::uint64_t steps_after = 0;  ///< That are yet to be ordered. No unit runs ahead beyond them.
-  bool is_one_tick = false;
-};
-struct ask {
-  query::any question;
-};
-struct resume {
-  std::uint64_t tick;
-  std::map<channel_id, fed_values> feeds;
-};
-/// A total exchange, which takes one tick. See `host::update_mirror`.
-struct update_mirror {
-  projection_id mirror;
-  bool is_traffic;
-};
-
-/// Report the traffic so far, and any events that are left.
-struct tally {};
-
-/// Record these events from now on. It is given while nothing else is under way.
-struct record {
-  bool fires = false;
-  bool hops = false;
-  bool work = false;
-
-  bool operator==(const record&) const = default;
-};
-
-using any = std::variant<build, run, ask, resume, update_mirror, tally, record>;
-
-}  // namespace host_command
 
 using position_list = std::shared_ptr<const std::vector<std::uint32_t>>;
 
@@ -102,7 +56,7 @@ struct weights {
 
 struct subscription {
   channel_id channel;
-  position_list positions;  ///< In the publisher's population. Null for all.
+  position_list positions;  ///< Among the publisher's units. Null for all.
 };
 struct subscribed {};
 struct commanded {
@@ -135,10 +89,17 @@ struct credit {
   bool is_request;
 };
 
-using any = std::variant<posting, latest, fed, partial, reduced, weights, subscription, subscribed,
-                         commanded, replied, progress, least_step, halt, credit>;
-
 }  // namespace content
+
+using packet_content = std::variant<
+    // Traffic, between units.
+    content::posting, content::latest, content::fed, content::partial, content::reduced,
+    content::weights,
+    // Control, between PEs.
+    content::subscription, content::subscribed, content::progress, content::least_step,
+    content::credit,
+    // Control, to and from the host.
+    content::commanded, content::replied, content::halt>;
 
 /// Disjoint ranges of nodes. A broadcast is one range, and splits as it travels.
 using destinations = boost::container::small_vector<node_range, 2>;
@@ -157,7 +118,7 @@ struct packet {
   destinations targets;
   std::uint64_t tick = 0;
   bool is_traffic = false;
-  content::any content;
+  packet_content content;
   slot_ride ride;
 };
 

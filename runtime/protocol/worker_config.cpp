@@ -4,6 +4,7 @@
 
 #include <ganglion/detail/memory.hpp>
 
+#include "partition/placing.hpp"
 #include "population/fields.hpp"
 
 namespace ganglion {
@@ -39,6 +40,8 @@ void find_types_of_feeds(worker_config& given, const registry& types) {
   }
 }
 
+void measured_by_host(const schema& /*net*/) {}
+
 }  // namespace
 
 bool withholds_weights(const partitioned_model& model, projection_id id) {
@@ -47,20 +50,24 @@ bool withholds_weights(const partitioned_model& model, projection_id id) {
     return withholds_weights(model, copy->forward);
   }
   const projection_schema& shape = model.schema().at(id);
-  return std::holds_alternative<listed>(description.weights) && !shape.shares_with &&
+  return std::holds_alternative<listed>(description.weights) && !description.is_added &&
+         !shape.shares_with &&
          model.schema().at(description.target).definition().inputs[shape.input]->is_site();
 }
 
 worker_config make_worker_config(const partitioned_model& model, const machine& hardware) {
   const network& net = model.net();
   worker_config result{.process_count = hardware.process_count(),
-                       .memory_bytes = measure(net, hardware, model.types()).memory_bytes /
+                       .memory_bytes = measure(model.schema(), hardware).memory_bytes /
                                        static_cast<double>(hardware.process_count()),
                        .layers = net.layers(),
                        .channels = net.channels(),
                        .projections = net.projections(),
                        .lanes_max = net.lanes_max(),
-                       .settled = model.settled()};
+                       .places = plan_of(model.present(), nullptr),
+                       .grain = model.grain(),
+                       .seed = model.seed(),
+                       .records_jobs = model.records_jobs()};
   for (std::size_t index = 0; index < result.layers.size(); ++index) {
     result.declarations.push_back(declarations_of(model.schema(), id_at<layer_id>(index)));
   }
@@ -73,9 +80,8 @@ worker_config make_worker_config(const partitioned_model& model, const machine& 
   return result;
 }
 
-std::unique_ptr<const partitioned_model> build_from_config(worker_config given,
-                                                           const registry& types,
-                                                           const run_options& options) {
+std::unique_ptr<partitioned_model> build_from_config(worker_config given, const registry& types,
+                                                     const run_options& options) {
   require_memory(given.memory_bytes, "its share of the net", "use more workers");
   find_types_of_feeds(given, types);
   network net;
@@ -89,9 +95,12 @@ std::unique_ptr<const partitioned_model> build_from_config(worker_config given,
     net.connect(std::move(each));
   }
   net.reserve_lanes(given.lanes_max);
-  auto model = std::make_unique<const partitioned_model>(std::move(net),
-                                                         make_from_table(std::move(given.machine)),
-                                                         types, std::move(given.settled), options);
+  const std::shared_ptr<const topology> nodes = make_from_table(std::move(given.machine));
+  auto wired = std::make_shared<const wired_network>(
+      std::move(net), types, given.seed, given.places.slot_paths.has_value(), measured_by_host);
+  auto model = std::make_unique<partitioned_model>(
+      follow_plan(std::move(wired), std::move(given.places), *nodes, nullptr), nodes, given.grain,
+      given.records_jobs, options);
   for (std::size_t index = 0; index < given.declarations.size(); ++index) {
     const auto layer = id_at<layer_id>(index);
     if (declarations_of(model->schema(), layer) != given.declarations[index]) {
@@ -100,6 +109,15 @@ std::unique_ptr<const partitioned_model> build_from_config(worker_config given,
     }
   }
   return model;
+}
+
+revision follow_edits(worker_edits given, const partitioned_model& model) {
+  auto net = std::make_shared<const wired_network>(
+      given.is_restart ? model.original() : model.wired(), given.edits, measured_by_host);
+  revision next =
+      follow_plan(std::move(net), std::move(given.places), model.nodes(), &model.present());
+  next.is_restart = given.is_restart;
+  return next;
 }
 
 }  // namespace ganglion

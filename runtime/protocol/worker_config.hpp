@@ -18,7 +18,17 @@ struct worker_config {
   /// By layer: the names and sizes of what its unit type declares on the host.
   std::vector<std::string> declarations;
   topology_table machine;
-  placement_plan settled;
+  placement_plan places;
+  ganglion::grain grain = ganglion::grain::pe;
+  std::uint64_t seed = 0;
+  bool records_jobs = false;
+};
+
+/// A round of edits, which a worker makes to its own copy of the description.
+struct worker_edits {
+  std::vector<edit::any> edits;
+  bool is_restart = false;  ///< As in `revision`.
+  placement_plan places;
 };
 
 /// Whether a config leaves out a projection's first weights. A list of them is as large as the
@@ -29,8 +39,8 @@ bool withholds_weights(const partitioned_model& model, projection_id id);
 worker_config make_worker_config(const partitioned_model& model, const machine& hardware);
 
 /// Throws `input_error` if the population does not fit this computer, or needs types that it lacks.
-std::unique_ptr<const partitioned_model> build_from_config(worker_config given,
-                                                           const registry& types,
-                                                           const run_options& options);
+std::unique_ptr<partitioned_model> build_from_config(worker_config given, const registry& types,
+                                                     const run_options& options);
+revision follow_edits(worker_edits given, const partitioned_model& model);
 
 }  // namespace ganglion

@@ -35,7 +35,7 @@ field_values chunked_transfer::gather(field_address field) const {
                       model_->net().at(field.layer).size * sizeof(float));
   for (const index_range members : cut_members(field)) {
     field.members = members;
-    auto pieces = nodes_->carry_out(host_command::ask{query::gather{field}}).pieces;
+    auto pieces = nodes_->carry_out(host_command::ask{query::gather{field}}).units.pieces;
     for (field_piece& piece : pieces) {
       for (std::uint32_t& member : piece.members) {
         member -= static_cast<std::uint32_t>(members.first);

@@ -6,10 +6,9 @@ command_channel::command_channel(const partitioned_model& model, const run_optio
                                  worker_pool* workers)
     : model_(&model),
       workers_(workers),
-      gateway_(workers != nullptr ? workers->configure(model) : nullptr),
-      engine_(model, options, gateway_.get()) {
+      engine_(model, options, workers != nullptr ? &workers->configure(model) : nullptr) {
   if (workers != nullptr) {
-    attachment_.emplace(workers->mail(), engine_, gateway_->generation());
+    attachment_.emplace(workers->mail(), engine_);
   }
 }
 

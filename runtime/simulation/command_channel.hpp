@@ -35,7 +35,6 @@ private:
 
   const partitioned_model* model_;
   worker_pool* workers_;
-  std::unique_ptr<gateway> gateway_;
   engine engine_;
   std::optional<inbound_queue::attachment> attachment_;
   std::uint64_t issued_ = 0;

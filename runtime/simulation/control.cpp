@@ -57,6 +57,7 @@ private:
     }
     std::ranges::sort(pairs);
     notes(name, pairs);
+    states.clear();
     for (const auto& [hash, moment] : pairs) {
       states[hash] = moment;
     }

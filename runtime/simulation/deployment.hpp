@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ganglion/simulation.hpp>
+
 #include "simulation/command_channel.hpp"
 #include "simulation/cost_meter.hpp"
 
@@ -22,14 +24,14 @@ public:
   deployment(network net, machine hardware, const registry& types, std::uint64_t seed,
              run_options options);
 
-  const partitioned_model& model() const { return *model_; }
+  const partitioned_model& model() const { return model_; }
   const run_options& options() const { return options_; }
-  command_channel& nodes() { return *nodes_; }
+  command_channel& nodes() { return nodes_; }
   cost_meter& meter() { return meter_; }
   run_position& position() { return position_; }
   const run_position& position() const { return position_; }
 
-  reply ask(query::any question);
+  query_answer ask(query::any question);
   /// Runs one step of a program in which no time passes, with the latches up to date.
   reply inspect(program script);
   field_values gather(layer_id layer, std::string_view field);
@@ -45,11 +47,10 @@ public:
   void note_changed_outputs() { latches_are_stale_ = true; }
   void refresh_latches();
 
-  /// The partitioned model of another net on the same machine. Throws `input_error` if it is
-  /// refused.
-  std::unique_ptr<const partitioned_model> draw_up(network net, std::size_t first_newborn) const;
-  /// Replaces the actors with new ones, in their initial state. Returns the old partitioned model.
-  std::unique_ptr<const partitioned_model> rebuild(std::unique_ptr<const partitioned_model> model);
+  /// What the edits would give. Throws `input_error` if that is refused.
+  revision prepare(std::span<const edit::any> edits, bool is_restart) const;
+  /// Has the running actors follow it. The layers that have moved start in their initial state.
+  void adopt(revision next, std::span<const edit::any> edits);
 
   [[noreturn]] void report_divergence(const divergence& found, std::string_view when) const;
 
@@ -57,19 +58,15 @@ public:
   actor_counts actors() const;
 
 private:
-  void spawn();
-
   machine hardware_;
   run_options options_;
   cost_meter meter_{hardware_};
-  std::unique_ptr<const partitioned_model> model_;
+  partitioned_model model_;
   std::unique_ptr<worker_pool> workers_;  ///< Null for a run in one process.
-  std::unique_ptr<command_channel> nodes_;
+  command_channel nodes_;
   run_position position_;
   host_command::record recording_;
   bool latches_are_stale_ = true;
-  std::size_t spawned_earlier_ = 0;
-  reply earlier_traffic_;  ///< Of the actors that have been replaced.
 };
 
 }  // namespace ganglion

@@ -3,7 +3,7 @@
 namespace ganglion {
 
 void lead_meter::take_from(reply& source) {
-  std::ranges::copy(std::exchange(source.marks, {}), std::back_inserter(held_));
+  move_append(held_, source.events.marks);
 }
 
 void lead_meter::replay_before(std::uint64_t tick,

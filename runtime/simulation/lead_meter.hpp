@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "population/query.hpp"
+#include "protocol/reply.hpp"
 
 namespace ganglion {
 

@@ -2,7 +2,6 @@
 
 #include "network/edits.hpp"
 #include "population/fields.hpp"
-#include "simulation/snapshots.hpp"
 
 namespace ganglion {
 
@@ -11,19 +10,11 @@ namespace {
 /// Hooks may ask for edits whose own hooks ask for more, but not for ever.
 constexpr std::size_t rounds_max = 100;
 
-std::size_t count_ids(const network& net) {
-  std::size_t count = 0;
-  for (const layer& each : net.layers()) {
-    count += each.size;
-  }
-  return count;
-}
-
-query::retire retire_those_gone(const network& before, const network& after) {
+query::retire retire_those_gone(const network& before, const wired_network& after) {
   std::set<unit_ref> gone;
   for (std::size_t index = 0; index < before.layers().size(); ++index) {
     const layer& old = before.layers()[index];
-    for (const std::uint32_t member : after.layers()[index].removed) {
+    for (const std::uint32_t member : after.net().layers()[index].removed) {
       if (member < old.size && !old.removed.contains(member)) {
         gone.insert({id_at<layer_id>(index), member});
       }
@@ -35,8 +26,7 @@ query::retire retire_those_gone(const network& before, const network& after) {
 /// Copies the values of one field that both nets have, from the old net's into the new one's.
 class field_mover {
 public:
-  field_mover(const partitioned_model& before, const partitioned_model& after,
-              const field_address& field)
+  field_mover(const wired_network& before, const wired_network& after, const field_address& field)
       : before_(&before), after_(&after), field_(field) {}
 
   void move(const field_values& old, field_values& fresh) {
@@ -63,20 +53,18 @@ private:
       if (before_->schema().at(id).shares_with) {
         continue;
       }
-      before_->wiring(id).connections_of(member, old_row_);
-      after_->wiring(id).connections_of(member, new_row_);
-      for (std::size_t was = 0, now = 0; was < old_row_.size() && now < new_row_.size(); ++was) {
-        if (old_row_[was].rank == new_row_[now].rank) {
-          std::copy_n(from + was * sizeof(float), sizeof(float), to + now++ * sizeof(float));
-        }
-      }
+      before_->wirings()[index_of(id)]->connections_of(member, old_row_);
+      after_->wirings()[index_of(id)]->connections_of(member, new_row_);
+      for_each_survivor(old_row_, new_row_, [&](std::size_t was, std::size_t now) {
+        std::copy_n(from + was * sizeof(float), sizeof(float), to + now * sizeof(float));
+      });
       from += old_row_.size() * sizeof(float);
       to += new_row_.size() * sizeof(float);
     }
   }
 
-  const partitioned_model* before_;
-  const partitioned_model* after_;
+  const wired_network* before_;
+  const wired_network* after_;
   field_address field_;
   std::vector<connection> old_row_;
   std::vector<connection> new_row_;
@@ -88,7 +76,7 @@ std::vector<edit_request> collect_requests(deployment& net) {
 
 }  // namespace
 
-network_editor::network_editor(deployment& net) : net_(&net), original_(net.model().net()) {
+network_editor::network_editor(deployment& net) : net_(&net) {
   const schema& types = net.model().schema();
   for (std::size_t layer = 0; layer < types.layer_count(); ++layer) {
     if (types.at(id_at<layer_id>(layer)).definition().edits_the_net) {
@@ -119,31 +107,29 @@ void network_editor::grant(std::vector<edit_request> requests) {
 }
 
 std::vector<edit_request> network_editor::apply_round(const std::vector<edit::any>& edits) {
-  const network& present = net_->model().net();
-  auto planned = net_->draw_up(edited(present, net_->model().schema(), edits), count_ids(present));
-  auto requests = net_->ask(retire_those_gone(present, planned->net())).requests;
-  snapshot state = save_state(*net_);
-
-  const auto before = net_->rebuild(std::move(planned));
-  std::ranges::move(collect_requests(*net_), std::back_inserter(requests));
-  net_->set_lanes(state.lanes);
-  for (std::size_t index = 0; index < state.layers.size(); ++index) {
-    const auto layer = id_at<layer_id>(index);
-    for (const named_field& field : fields_of(net_->model().schema(), layer)) {
-      field_values fresh = net_->gather(layer, field.name);
-      field_values& kept = state.layers[index].at(field.name);
-      field_mover(*before, net_->model(), field.address).move(kept, fresh);
-      kept = std::move(fresh);
+  const revision before = net_->model().present();
+  revision next = net_->prepare(edits, false);
+  auto requests = net_->ask(retire_those_gone(before.net->net(), *next.net)).requests;
+  std::vector<std::pair<named_field, field_values>> moving;
+  for (const layer_id layer : next.layers_moved_since(before)) {
+    for (const named_field& field : fields_of(before.net->schema(), layer)) {
+      moving.emplace_back(field, net_->gather(layer, field.name));
     }
   }
-  restore_state(*net_, state);
+  net_->adopt(std::move(next), edits);
+  std::ranges::move(collect_requests(*net_), std::back_inserter(requests));
+  for (const auto& [field, kept] : moving) {
+    field_values fresh = net_->gather(field.address.layer, field.name);
+    field_mover(*before.net, net_->model().wired(), field.address).move(kept, fresh);
+    net_->assign(field.address.layer, field.name, std::move(fresh));
+  }
   log_.insert(log_.end(), edits.begin(), edits.end());
   return requests;
 }
 
 void network_editor::rewind_to(const std::vector<edit::any>& edits) {
   if (!log_.empty() || !edits.empty()) {
-    net_->rebuild(net_->draw_up(edited(original_, net_->model().schema(), edits), SIZE_MAX));
+    net_->adopt(net_->prepare(edits, true), edits);
     log_ = edits;
   }
 }

@@ -4,9 +4,9 @@
 
 namespace ganglion {
 
-/// Makes edits to a running net. It edits the description, has that built anew, and moves the state
-/// of all that remains across. So an edited net is as fast as any, and has the same bits on every
-/// machine, but each round of edits costs as much as a save and a restore.
+/// Makes edits to a running net, whose actors go on. A changed connection is patched into its
+/// store. A layer that gains or loses a unit is placed and built anew, and its state is moved
+/// across. So an edited net is as fast as any, and has the same bits on every machine.
 class network_editor {
 public:
   /// Grants what the units asked for at their creation.
@@ -28,7 +28,6 @@ private:
   std::vector<edit_request> apply_round(const std::vector<edit::any>& edits);
 
   deployment* net_;
-  network original_;
   std::vector<edit::any> log_;
 };
 

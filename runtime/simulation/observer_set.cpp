@@ -33,16 +33,16 @@ std::vector<Event> take_before(std::vector<Event>& held, std::uint64_t tick) {
 
 }  // namespace
 
-observer_set::observer_set(deployment& net, const bookmarks& marks) : net_(&net), marks_(&marks) {
+observer_set::observer_set(deployment& net) : net_(&net) {
   for (observer* listener : net.options().observers) {
-    seats_.push_back({listener});
+    entries_.push_back({listener});
   }
   for_each([&](observer& each) { each.check(*this); });
 }
 
 template <class Call>
 void observer_set::for_each(Call call) const {
-  for (const seat& each : seats_) {
+  for (const entry& each : entries_) {
     call_on(*each.listener, call);
   }
 }
@@ -63,17 +63,11 @@ void observer_set::with_net_at_rest(Call call) {
 void observer_set::start() {
   if (!first_step_) {
     first_step_ = steps();
-    for (seat& each : seats_) {
+    for (entry& each : entries_) {
       each.earliest_look = *first_step_ + (*first_step_ > 0 ? 1 : 0);  // That one has been seen.
     }
     with_net_at_rest([&](observer& each) { each.on_start(*this); });
   }
-}
-
-void observer_set::take_from(reply& source) {
-  held_.merge({.fires = std::move(source.fires),
-               .hops = std::move(source.hops),
-               .work = std::move(source.work)});
 }
 
 void observer_set::release_before(std::uint64_t tick) {
@@ -98,7 +92,7 @@ void observer_set::release_before(std::uint64_t tick) {
 
 std::uint64_t observer_set::steps_to_look() const {
   std::uint64_t next = observer::never;
-  auto place = seats_.begin();
+  auto place = entries_.begin();
   for_each([&](const observer& each) {
     const std::uint64_t earliest = (place++)->earliest_look;
     next = std::min(next, std::max(each.next_look(earliest), earliest));
@@ -107,7 +101,7 @@ std::uint64_t observer_set::steps_to_look() const {
 }
 
 void observer_set::look() {
-  auto place = seats_.begin();
+  auto place = entries_.begin();
   with_net_at_rest([&](observer& each) {
     std::uint64_t& earliest = (place++)->earliest_look;
     if (std::max(each.next_look(earliest), earliest) <= steps()) {
@@ -122,10 +116,6 @@ void observer_set::look_at_step_zero() {
     start();
     look();
   }
-}
-
-bool observer_set::is_sound() const {
-  return net_->nodes().commands_out() == 0 && marks_->goal() == nullptr;
 }
 
 // Each gets its turn even if another has failed, so that no file is left unfinished.
@@ -146,7 +136,7 @@ void observer_set::close() {
   }
   attempt([&] { release_before(UINT64_MAX); });
   const raised_flag at_rest(is_at_rest_);
-  for (const seat& each : std::exchange(seats_, {})) {
+  for (const entry& each : std::exchange(entries_, {})) {
     if (is_sound()) {
       attempt([&] { call_on(*each.listener, [&](observer& own) { own.on_end(*this); }); });
     }
@@ -158,7 +148,7 @@ void observer_set::close() {
 }
 
 bool observer_set::wants_curves() const {
-  return std::ranges::any_of(seats_, &observer::wants_curves, &seat::listener);
+  return std::ranges::any_of(entries_, &observer::wants_curves, &entry::listener);
 }
 
 void observer_set::tell(const progress& now) {
@@ -185,11 +175,6 @@ void observer_set::tell(const curve_value& point) {
 void observer_set::tell(std::string_view line) {
   start();
   for_each([&](observer& each) { each.on_text(line); });
-}
-
-std::uint64_t observer_set::steps() const {
-  const bookmark* goal = marks_->goal();
-  return goal != nullptr ? goal->first_step + goal->steps_done : net_->position().steps;
 }
 
 std::filesystem::path observer_set::own_file(const std::filesystem::path& file) const {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "simulation/bookmarks.hpp"
 #include "simulation/deployment.hpp"
 #include "simulation/schema_outline.hpp"
 
@@ -10,11 +9,11 @@ namespace ganglion {
 /// gives them out sorted.
 class observer_set final : public schema_outline<run_view> {
 public:
-  observer_set(deployment& net, const bookmarks& marks);
+  explicit observer_set(deployment& net);
 
   /// Before anything else that they hear. Only the first call counts.
   void start();
-  void take_from(reply& source);
+  void take_from(event_log& source) { held_.merge(std::move(source)); }
   /// Requires that no event before `tick` is yet to come.
   void release_before(std::uint64_t tick);
 
@@ -33,7 +32,7 @@ public:
   void tell(std::string_view line);
 
   const topology& nodes() const override { return net_->model().nodes(); }
-  std::uint64_t steps() const override;
+  std::uint64_t steps() const override { return net_->position().steps; }
   const ganglion::placement& placement() const override { return net_->model().placement(); }
   bool is_asked_to_stop() const override { return net_->model().is_asked_to_stop(); }
   std::filesystem::path own_file(const std::filesystem::path& file) const override;
@@ -42,7 +41,7 @@ public:
   ganglion::traffic traffic() override;
 
 private:
-  struct seat {
+  struct entry {
     observer* listener;
     std::uint64_t earliest_look = 0;
   };
@@ -55,12 +54,11 @@ private:
   void with_net_at_rest(Call call);
   deployment& net_at_rest();
   /// Whether the PEs can be asked.
-  bool is_sound() const;
+  bool is_sound() const { return net_->nodes().commands_out() == 0; }
 
   deployment* net_;
-  const bookmarks* marks_;
-  std::vector<seat> seats_;
-  reply held_;
+  std::vector<entry> entries_;
+  event_log held_;
   std::optional<std::uint64_t> first_step_;  ///< Set once they have started.
   bool is_at_rest_ = false;
 };

@@ -16,9 +16,9 @@ constexpr std::size_t epoch_feed_bytes = std::size_t{1} << 20U;
 
 }  // namespace
 
-run_loop::run_loop(deployment& net, network_editor& editor, bookmarks& marks,
+run_loop::run_loop(deployment& net, network_editor& editor, pause_points& pauses,
                    observer_set& observers)
-    : net_(&net), editor_(&editor), marks_(&marks), observers_(&observers) {}
+    : net_(&net), editor_(&editor), pauses_(&pauses), observers_(&observers) {}
 
 void run_loop::announce(std::string activity, std::uint64_t steps) {
   activity_ = std::move(activity);
@@ -29,7 +29,7 @@ void run_loop::announce(std::string activity, std::uint64_t steps) {
 
 // A run that saves goes on to its next bookmark, where `pause` stops it.
 void run_loop::stop_if_asked() const {
-  if (!marks_->saves() && is_asked_to_stop()) {
+  if (!pauses_->has_handler() && is_asked_to_stop()) {
     stop();
   }
 }
@@ -49,7 +49,7 @@ void run_loop::begin(const plan& step, std::uint64_t steps) {
   if (step.timing.clock == clock_kind::free && net_->model().records_jobs()) {
     throw input_error("plan: the free clock does not replay, so its machine may have no costs");
   }
-  if (step.timing.clock == clock_kind::free && marks_->has_points()) {
+  if (step.timing.clock == clock_kind::free && pauses_->has_points()) {
     throw input_error("plan: the free clock has no moment between steps at which to stop or save");
   }
   stop_if_asked();
@@ -74,50 +74,27 @@ void run_loop::compile_script() {
   net_->refresh_latches();
 }
 
-bool run_loop::passes_over(const plan& step, std::uint64_t steps) {
-  const bookmark& goal = *marks_->goal();
-  std::uint64_t& steps_now = net_->position().steps;
-  const bool counts = !step.is_preparation && steps > 0;
-  if (counts && steps_now == goal.first_step && steps == goal.steps) {
-    return false;
-  }
-  if (step.until || step.on_state) {
-    marks_->require_answers();
-  }
-  if (counts && steps > goal.first_step - steps_now) {
-    throw input_error("the model's run does not come to where it was saved");
-  }
-  steps_now += counts ? steps : 0;
-  activity_steps_done_ += steps;
-  return true;
-}
-
-void run_loop::go_to_bookmark() {
-  if (now_.step->remember) {
-    memo::give_back(marks_->goal()->callbacks, now_.step->remember);
-  }
-  const bookmark place = marks_->arrive();
-  now_.script_step = now_.granted = now_.done = place.steps_done;
-  now_.updates = place.updates;
-  silence_allowed_ = place.silence_allowed;
-  count_steps(place.steps_done);
-}
-
-std::uint64_t run_loop::repeat(const plan& step, std::uint64_t steps) {
-  if (marks_->goal() != nullptr && passes_over(step, steps)) {
-    return steps;
-  }
-  if (!is_repeating_) {
-    net_->position().micro_steps = 0;
-    grant_requests();
-  }
+std::uint64_t run_loop::repeat(const plan& step, std::uint64_t steps, const bookmark* from) {
+  require_no_callback();
+  net_->position().micro_steps = 0;
+  grant_requests();
   begin(step, steps);
+  if (from != nullptr) {
+    now_.first_step = from->first_step;
+    now_.script_step = now_.granted = now_.done = from->steps_done;
+    now_.updates = from->updates;
+    silence_allowed_ = from->silence_allowed;
+    note_progress(from->steps_done);
+  }
   has_run_free_ |= step.timing.clock == clock_kind::free;
   const raised_flag repeating(is_repeating_);
   if (step.timing.runs_free()) {
     run_free();
   } else {
-    run_between_bookmarks();
+    if (from == nullptr && step.on_state) {
+      step.on_state(net_->ask(query::hash{now_.script->state_hash}).hash);
+    }
+    run_between_pauses();
   }
   flush_events();
   report_divergence();
@@ -154,14 +131,10 @@ void run_loop::micro_step(plan step) {
 
 void run_loop::pause_between_repeats() {
   require_no_callback();
-  const std::uint64_t steps = net_->position().steps;
-  if (const bookmark* goal = marks_->goal()) {
-    if (goal->steps == 0 && goal->first_step == steps) {
-      marks_->arrive();
+  while (is_asked_to_stop()) {
+    if (pauses_->pause(nullptr, {net_->position().steps}, true) != pause_points::outcome::resumed) {
+      stop();
     }
-  } else if (is_asked_to_stop()) {
-    marks_->pause(steps, true, [&] { return bookmark{steps}; });
-    stop();
   }
 }
 
@@ -194,17 +167,12 @@ std::uint64_t run_loop::epoch_steps_max() const {
                                    goes_step_by_step() ? 1 : epoch_steps_limit);
 }
 
-void run_loop::run_between_bookmarks() {
-  if (marks_->goal() != nullptr) {
-    go_to_bookmark();
-  } else if (now_.step->on_state) {
-    now_.step->on_state(net_->ask(query::hash{now_.script->state_hash}).hash);
-  }
+void run_loop::run_between_pauses() {
   let_observers_look();
   while (now_.done < now_.steps && !now_.is_over() && pause()) {
     const std::uint64_t room =
-        now_.is_counted() ? marks_->steps_to_next(net_->position().steps) : UINT64_MAX;
-    run_in_epoches(now_.done + std::clamp<std::uint64_t>(steps_to_look(), 1, room));
+        now_.is_counted() ? pauses_->steps_to_next(net_->position().steps) : UINT64_MAX;
+    run_in_epochs(now_.done + std::clamp<std::uint64_t>(steps_to_look(), 1, room));
     let_observers_look();
   }
 }
@@ -222,27 +190,39 @@ void run_loop::let_observers_look() {
 }
 
 bool run_loop::pause() {
-  const bool is_interrupted = is_asked_to_stop();
+  bool is_interrupted = is_asked_to_stop();
   if (now_.done > 0) {
     flush_events();
   }
-  const auto here = [&] {
-    return bookmark{now_.first_step,
-                    now_.steps,
-                    now_.done,
-                    silence_allowed_,
-                    now_.step->remember ? memo::taken_by(now_.step->remember) : memo_entries(),
-                    now_.updates};
-  };
-  const bool goes_on =
-      !now_.is_counted() || marks_->pause(net_->position().steps, is_interrupted, here);
-  if (is_interrupted && (now_.is_counted() || !marks_->saves())) {
+  auto outcome = pause_points::outcome::go_on;
+  while (now_.is_counted() && pauses_->has_points()) {
+    const bookmark here{now_.first_step, now_.steps, now_.done, silence_allowed_, {}, now_.updates};
+    call_state call = now_;
+    is_repeating_ = false;
+    outcome = pauses_->pause(call.step, here, is_interrupted);
+    is_repeating_ = true;
+    if (outcome != pause_points::outcome::resumed) {
+      break;
+    }
+    take_up(std::move(call), here);
+    is_interrupted = is_asked_to_stop();
+  }
+  if (is_interrupted && (now_.is_counted() || !pauses_->has_handler())) {
     stop();
   }
-  return goes_on;
+  return outcome == pause_points::outcome::go_on;
 }
 
-void run_loop::run_in_epoches(std::uint64_t end) {
+void run_loop::take_up(call_state call, const bookmark& here) {
+  net_->position().micro_steps = 0;
+  grant_requests();
+  now_ = std::move(call);
+  silence_allowed_ = here.silence_allowed;
+  leads_.start_anew();
+  compile_script();
+}
+
+void run_loop::run_in_epochs(std::uint64_t end) {
   std::uint64_t& length = now_.epoch_steps;
   length = std::min(length, epoch_steps_max());
   for (bool goes_on = true; (goes_on && now_.granted < end) || !now_.epochs.empty();) {
@@ -391,12 +371,15 @@ void run_loop::count_steps(std::uint64_t steps) {
 }
 
 void run_loop::take_events(reply& source, std::uint64_t ticks_complete) {
-  keep_first(now_.diverged, std::move(source.diverged));
-  std::ranges::move(source.requests, std::back_inserter(requests_));
-  observers_->take_from(source);
-  observers_->release_before(ticks_complete);
+  keep_first(now_.diverged, std::move(source.units.diverged));
+  move_append(requests_, source.units.requests);
   if (now_.is_counted()) {
     leads_.take_from(source);
+  }
+  source.events.marks.clear();
+  observers_->take_from(source.events);
+  observers_->release_before(ticks_complete);
+  if (now_.is_counted()) {
     leads_.replay_before(ticks_complete, [&](const lead_event& lead) { observers_->tell(lead); });
   }
 }

@@ -3,6 +3,7 @@
 #include "simulation/lead_meter.hpp"
 #include "simulation/network_editor.hpp"
 #include "simulation/observer_set.hpp"
+#include "simulation/pause_points.hpp"
 
 namespace ganglion {
 
@@ -13,16 +14,18 @@ namespace ganglion {
 /// clock has none: all its steps, up to an observer's next look, are one command.
 class run_loop {
 public:
-  run_loop(deployment& net, network_editor& editor, bookmarks& marks, observer_set& observers);
+  run_loop(deployment& net, network_editor& editor, pause_points& pauses, observer_set& observers);
 
-  /// Returns how many steps it ran.
-  std::uint64_t repeat(const plan& step, std::uint64_t steps);
+  /// Returns how many steps it ran. With `from`, it takes the call up at that place.
+  std::uint64_t repeat(const plan& step, std::uint64_t steps, const bookmark* from = nullptr);
   void micro_step(plan step);
   void pause_between_repeats();
   void update_mirror(projection_id mirror);
   /// Makes the host's own edits.
   void apply(const std::vector<edit::any>& edits);
   void announce(std::string activity, std::uint64_t steps);
+  /// Counts steps towards the announced activity.
+  void note_progress(std::uint64_t steps) { activity_steps_done_ += steps; }
 
   std::uint64_t last_updates() const { return now_.updates; }
   std::uint64_t lead_max() const { return leads_.lead_max(); }
@@ -66,15 +69,14 @@ private:
   void require_no_callback() const;
   /// Carries out a command that takes one tick.
   void run_one_tick(host_command::any given, bool is_traffic);
-  /// While the host catches up. Returns whether this call is to be passed over.
-  bool passes_over(const plan& step, std::uint64_t steps);
-  void go_to_bookmark();
   /// Runs the steps, with a pause wherever the run may be saved.
-  void run_between_bookmarks();
+  void run_between_pauses();
   /// Returns false if no step may follow.
   bool pause();
+  /// After a suspension, in which other calls may have run the net.
+  void take_up(call_state call, const bookmark& here);
   /// Runs until `end` of the steps are done, or the plan ends, or it is asked to stop.
-  void run_in_epoches(std::uint64_t end);
+  void run_in_epochs(std::uint64_t end);
   /// Makes the edits that were asked for, and asks whether the plan has ended.
   void end_lockstep();
   void run_free();
@@ -106,7 +108,7 @@ private:
 
   deployment* net_;
   network_editor* editor_;
-  bookmarks* marks_;
+  pause_points* pauses_;
   observer_set* observers_;
   lead_meter leads_;
   std::vector<edit_request> requests_;

@@ -36,7 +36,7 @@ std::string endpoint::text() const {
 bool endpoint::is_loopback() const {
   in_addr v4{};
   in6_addr v6{};
-  return host == "localhost" ||
+  return host == "localhost" || is_in_process() ||
          (inet_pton(AF_INET, host.c_str(), &v4) == 1 &&
           ntohl(v4.s_addr) >> 24U == IN_LOOPBACKNET) ||
          (inet_pton(AF_INET6, host.c_str(), &v6) == 1 && IN6_IS_ADDR_LOOPBACK(&v6));

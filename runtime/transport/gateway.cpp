@@ -5,10 +5,9 @@
 namespace ganglion {
 
 gateway::gateway(const partitioned_model& model, std::size_t own_process, std::size_t processes,
-                 std::uint32_t generation, sender send)
+                 sender send)
     : processes_(assign_processes(model, processes)),
       own_process_(own_process),
-      generation_(generation),
       send_(std::move(send)) {}
 
 void gateway::send(node_id node, const packet_batch& packets) {
@@ -16,19 +15,22 @@ void gateway::send(node_id node, const packet_batch& packets) {
   send_(process, encode({message_kind::packets, generation_, process, node}, packets));
 }
 
-inbound_queue::attachment::attachment(inbound_queue& room, engine& actors, std::uint32_t generation)
-    : queue_(&room) {
-  const std::lock_guard guard(room.mutex_);
-  room.engine_ = &actors;
-  room.generation_ = generation;
-  for (std::string& message : std::exchange(room.early_, {})) {
-    room.deliver_locked(std::move(message));
-  }
+inbound_queue::attachment::attachment(inbound_queue& queue, engine& actors) : queue_(&queue) {
+  const std::lock_guard guard(queue.mutex_);
+  queue.engine_ = &actors;
 }
 
 inbound_queue::attachment::~attachment() {
   const std::lock_guard guard(queue_->mutex_);
   queue_->engine_ = nullptr;
+}
+
+void inbound_queue::admit(std::uint32_t generation) {
+  const std::lock_guard guard(mutex_);
+  generation_ = generation;
+  for (std::string& message : std::exchange(early_, {})) {
+    deliver_locked(std::move(message));
+  }
 }
 
 void inbound_queue::deliver(std::string message) {
@@ -40,7 +42,7 @@ void inbound_queue::deliver_locked(std::string message) {
   const envelope head = envelope_of(message);
   if (head.generation > generation_) {
     early_.push_back(std::move(message));
-  } else if (head.generation == generation_ && engine_ != nullptr) {
+  } else if (engine_ != nullptr) {
     engine_->deliver(head.node, std::move(message));
   }
 }

@@ -1,41 +1,45 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 
+#include "actors/engine.hpp"
 #include "protocol/messages.hpp"
 
 namespace ganglion {
 
-/// Joins one generation of a process's actors to those of the other processes.
+/// Joins a process's actors to those of the other processes.
 class gateway final : public remote_nodes {
 public:
   using sender = std::function<void(std::size_t process, std::string message)>;
 
   gateway(const partitioned_model& model, std::size_t own_process, std::size_t processes,
-          std::uint32_t generation, sender send);
+          sender send);
 
-  std::uint32_t generation() const { return generation_; }
+  void set_generation(std::uint32_t generation) { generation_ = generation; }
   std::size_t process_of(node_id node) const { return processes_[index_of(node)]; }
 
   bool holds(node_id node) const override { return process_of(node) != own_process_; }
   void send(node_id node, const packet_batch& packets) override;
-  packet_batch unpack(std::string_view message) const override { return batch_of(message); }
+  packet_batch unpack(std::string_view message) const override {
+    return body_of<packet_batch>(message);
+  }
 
 private:
   std::vector<std::size_t> processes_;
   std::size_t own_process_;
-  std::uint32_t generation_;
+  std::atomic<std::uint32_t> generation_ = 0;
   sender send_;
 };
 
-/// Takes batches from the transport's thread to the engine of their generation. They may come
-/// before it is built, and after it is gone.
+/// Takes batches from the transport's thread to the engine. They may come before it is built, or
+/// has taken the edits that they follow, and after it is gone.
 class inbound_queue {
 public:
   /// Keeps an engine attached for as long as it lives.
   class attachment {
   public:
-    attachment(inbound_queue& room, engine& actors, std::uint32_t generation);
+    attachment(inbound_queue& queue, engine& actors);
     attachment(const attachment&) = delete;
     attachment& operator=(const attachment&) = delete;
     ~attachment();
@@ -44,6 +48,8 @@ public:
     inbound_queue* queue_;
   };
 
+  /// Lets the batches through, up to those of this generation.
+  void admit(std::uint32_t generation);
   void deliver(std::string message);
   void nudge();
 

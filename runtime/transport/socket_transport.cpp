@@ -1,4 +1,4 @@
-#include "transport/socket_transport.hpp"
+#include "transport/transport.hpp"
 
 #include <utility>  // Boost 1.74's Asio needs it first.
 
@@ -57,12 +57,15 @@ struct tcp_connection {
 
 using connection_ptr = std::shared_ptr<tcp_connection>;
 
-}  // namespace
-
-/// Its private functions run on its own thread alone.
-class socket_transport::implementation {
+/// Over TCP and perhaps TLS. On the wire a message is its length, in 64 bits, and its bytes. An
+/// empty one is a heartbeat, and the first is the greeting.
+///
+/// Its thread does no other work and sends the heartbeats, so a busy process is never silent. Its
+/// private functions run there alone. It is built on Asio, since CAF's sockets do not let us check
+/// whose a certificate is.
+class socket_transport final : public transport {
 public:
-  implementation(settings given, transport_listener& listener)
+  socket_transport(transport_settings given, transport_listener& listener)
       : given_(std::move(given)), listener_(&listener) {
     if (given_.tls) {
       tls_.emplace(make_tls_context(*given_.tls, given_.role).release());
@@ -73,9 +76,9 @@ public:
     });
   }
 
-  ~implementation() { context_.stop(); }
+  ~socket_transport() override { context_.stop(); }
 
-  void dial(const endpoint& peer) try {
+  void dial(const endpoint& peer) override try {
     tcp::socket socket(context_);
     auto connecting = asio::async_connect(socket, resolve(peer), asio::use_future);
     // The system would wait minutes for a host that is down.
@@ -94,7 +97,7 @@ public:
     throw run_error(error.code().message());
   }
 
-  std::uint16_t listen(const endpoint& own) try {
+  std::uint16_t listen(const endpoint& own) override try {
     acceptor_.emplace(context_, resolve(own).begin()->endpoint());
     const std::uint16_t port = acceptor_->local_endpoint().port();
     asio::post(context_, [this] { accept(); });
@@ -103,7 +106,7 @@ public:
     throw input_error(fmt::format("cannot listen on {}: {}", own.text(), error.code().message()));
   }
 
-  void send(connection_id id, std::string message) {
+  void send(connection_id id, std::string message) override {
     asio::post(context_, [this, id, message = std::move(message)] {
       if (const auto found = connections_.find(id); found != connections_.end()) {
         put(found->second, message);
@@ -317,7 +320,7 @@ private:
     }
   }
 
-  settings given_;
+  transport_settings given_;
   transport_listener* listener_;
   std::optional<asio::ssl::context> tls_;
   asio::io_context context_;
@@ -330,21 +333,11 @@ private:
   std::jthread thread_;  ///< Last, so that it is joined before anything is destroyed.
 };
 
-socket_transport::socket_transport(settings given, transport_listener& listener)
-    : self_(std::make_unique<implementation>(std::move(given), listener)) {}
+}  // namespace
 
-socket_transport::~socket_transport() = default;
-
-void socket_transport::dial(const endpoint& peer) {
-  self_->dial(peer);
-}
-
-std::uint16_t socket_transport::listen(const endpoint& own) {
-  return self_->listen(own);
-}
-
-void socket_transport::send(connection_id tcp_connection, std::string message) {
-  self_->send(tcp_connection, std::move(message));
+std::unique_ptr<transport> make_socket_transport(transport_settings given,
+                                                 transport_listener& listener) {
+  return std::make_unique<socket_transport>(std::move(given), listener);
 }
 
 }  // namespace ganglion

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "transport/socket_transport.hpp"
+#include "transport/transport.hpp"
 #include "transport/worker_session.hpp"
 
 namespace ganglion {
@@ -12,10 +12,12 @@ public:
   implementation(const registry& types, worker_options options)
       : types_(&types),
         options_(std::move(options)),
-        transport_({greeting_of(types), tls_role::worker, options_.tls,
-                    options_.drops_silent_host ? std::optional(host_silence_max) : std::nullopt},
-                   *this) {
-    options_.address.port = transport_.listen(options_.address);
+        transport_(make_transport(
+            options_.address,
+            {greeting_of(types), tls_role::worker, options_.tls,
+             options_.drops_silent_host ? std::optional(host_silence_max) : std::nullopt},
+            *this)) {
+    options_.address.port = transport_->listen(options_.address);
   }
 
   const endpoint& address() const { return options_.address; }
@@ -57,7 +59,7 @@ private:
     const std::lock_guard guard(mutex_);
     open_connection_ = peer;
     waiting_ = latest_ = std::make_shared<worker_session>(
-        [this, peer](std::string message) { transport_.send(peer, std::move(message)); });
+        [this, peer](std::string message) { transport_->send(peer, std::move(message)); });
     changed_.notify_all();
   }
 
@@ -91,7 +93,7 @@ private:
   // Only the transport's thread changes these two.
   std::shared_ptr<worker_session> latest_;
   std::optional<connection_id> open_connection_;
-  socket_transport transport_;  ///< Last, since its thread uses all the others.
+  std::unique_ptr<transport> transport_;  ///< Last, since its thread uses all the others.
 };
 
 worker::worker(const registry& types, worker_options options)

@@ -20,10 +20,12 @@ worker_pool::worker_pool(const machine& hardware, const registry& types, const r
     : hardware_(&hardware),
       greeting_(greeting_of(types)),
       on_loss_(options.on_worker_lost),
-      transport_({greeting_, tls_role::host, hardware.tls, worker_silence_max}, *this) {
+      transport_(make_transport(hardware.workers.front(),
+                                {greeting_, tls_role::host, hardware.tls, worker_silence_max},
+                                *this)) {
   for (std::size_t index = 0; index < hardware.workers.size() && !has_loss_; ++index) {
     try {
-      transport_.dial(hardware.workers[index]);
+      transport_->dial(hardware.workers[index]);
     } catch (const run_error& error) {
       lose(id_at<connection_id>(index), fmt::format("cannot be reached: {}", error.what()));
     }
@@ -35,23 +37,37 @@ worker_pool::worker_pool(const machine& hardware, const registry& types, const r
   require_all();
 }
 
-std::unique_ptr<gateway> worker_pool::configure(const partitioned_model& model) {
-  auto way = std::make_unique<gateway>(model, 0, hardware_->process_count(), ++generation_,
-                                       [this](std::size_t process, std::string message) {
-                                         send_batch(process, std::move(message));
-                                       });
+remote_nodes& worker_pool::configure(const partitioned_model& model) {
+  gateway_.emplace(model, 0, hardware_->process_count(),
+                   [this](std::size_t process, std::string message) {
+                     send_batch(process, std::move(message));
+                   });
+  const envelope head = next_generation(message_kind::config);
   worker_config given = make_worker_config(model, *hardware_);
   for (given.process = 1; given.process < given.process_count; ++given.process) {
-    given.machine = tabulate(model.nodes(),
-                             [&](node_id node) { return way->process_of(node) == given.process; });
-    send_batch(given.process, encode({message_kind::config, generation_}, given));
+    given.machine = tabulate(
+        model.nodes(), [&](node_id node) { return gateway_->process_of(node) == given.process; });
+    send_batch(given.process, encode(head, given));
   }
-  return way;
+  return *gateway_;
+}
+
+void worker_pool::send_edits(const worker_edits& round) {
+  const std::string message = encode(next_generation(message_kind::edits), round);
+  for (std::size_t process = 1; process < hardware_->process_count(); ++process) {
+    send_batch(process, message);
+  }
+}
+
+envelope worker_pool::next_generation(message_kind kind) {
+  gateway_->set_generation(++generation_);
+  mail_.admit(generation_);
+  return {kind, generation_};
 }
 
 void worker_pool::send_batch(std::size_t process, std::string message) {
   ++batches_;
-  transport_.send(connection_of(process), std::move(message));
+  transport_->send(connection_of(process), std::move(message));
 }
 
 std::optional<stall_report> worker_pool::run_until_packets(engine& actors) {
@@ -87,7 +103,7 @@ void worker_pool::start_inquiry() {
     inquiry_ = {batches_, hardware_->workers.size()};
   }
   for (std::size_t process = 1; process < hardware_->process_count(); ++process) {
-    transport_.send(connection_of(process), encode({message_kind::probe}));
+    transport_->send(connection_of(process), encode({message_kind::probe}, std::string()));
   }
 }
 
@@ -106,10 +122,10 @@ void worker_pool::on_message(connection_id connection, std::string message) {
     send_batch(head.process, std::move(message));
   } else if (head.kind == message_kind::stall_report) {
     const std::lock_guard guard(mutex_);
-    inquiry_.value().found.merge(stall_report_of(message));
+    inquiry_.value().found.merge(body_of<stall_report>(message));
     --inquiry_->answers_missing;
   } else {
-    lose(connection, fmt::format("cannot go on: {}", text_of(message)));
+    lose(connection, fmt::format("cannot go on: {}", body_of<std::string>(message)));
   }
 }
 

@@ -4,7 +4,7 @@
 #include <condition_variable>
 
 #include "transport/gateway.hpp"
-#include "transport/socket_transport.hpp"
+#include "transport/transport.hpp"
 
 namespace ganglion {
 
@@ -19,8 +19,10 @@ public:
   /// it.
   worker_pool(const machine& hardware, const registry& types, const run_options& options);
 
-  /// Has the workers replace their actors with their populations of `model`.
-  std::unique_ptr<gateway> configure(const partitioned_model& model);
+  /// Has the workers build their parts of `model`, and returns the way to those.
+  remote_nodes& configure(const partitioned_model& model);
+  /// They take these before any packet that is sent later.
+  void send_edits(const worker_edits& round);
   inbound_queue& mail() { return mail_; }
 
   /// Runs `actors` until the host has packets. Throws `run_error` if a worker is lost. If no actor
@@ -41,6 +43,7 @@ private:
   void on_end(const closed_connection& ended) override;
 
   void send_batch(std::size_t process, std::string message);
+  envelope next_generation(message_kind kind);
   void start_inquiry();
   std::optional<inquiry> last_inquiry();
   std::string explain(const closed_connection& ended) const;
@@ -51,6 +54,7 @@ private:
   std::string greeting_;
   std::function<void(const std::string&)> on_loss_;
   inbound_queue mail_;
+  std::optional<gateway> gateway_;
   std::uint32_t generation_ = 0;
   std::atomic<std::uint64_t> batches_ = 0;
   std::atomic<bool> has_loss_ = false;
@@ -61,7 +65,7 @@ private:
   std::string loss_;
   std::optional<inquiry> inquiry_;
 
-  socket_transport transport_;  ///< Last, since its thread uses all the others.
+  std::unique_ptr<transport> transport_;  ///< Last, since its thread uses all the others.
 };
 
 }  // namespace ganglion

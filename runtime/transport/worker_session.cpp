@@ -7,7 +7,7 @@ void worker_session::take(std::string message) {
   if (kind == message_kind::packets) {
     return mail_.deliver(std::move(message));
   }
-  if (kind == message_kind::config) {
+  if (kind == message_kind::config || kind == message_kind::edits) {
     const std::lock_guard guard(mutex_);
     config_ = std::move(message);
     has_config_ = true;
@@ -38,7 +38,7 @@ std::optional<std::string> worker_session::work(const registry& types, std::size
   std::optional<std::string> failure;
   while (auto message = next_config()) {
     try {
-      run_generation(std::move(*message), types, threads);
+      run(std::move(*message), types, threads);
     } catch (const std::exception& error) {
       failure = error.what();
       send_(encode({message_kind::refusal}, *failure));
@@ -47,26 +47,31 @@ std::optional<std::string> worker_session::work(const registry& types, std::size
   return failure;
 }
 
-void worker_session::run_generation(std::string message, const registry& types,
-                                    std::size_t threads) {
-  const std::uint32_t generation = envelope_of(message).generation;
-  worker_config given = config_of(std::exchange(message, {}));
+void worker_session::run(std::string message, const registry& types, std::size_t threads) {
+  const std::uint32_t first_generation = envelope_of(message).generation;
+  auto given = body_of<worker_config>(std::exchange(message, {}));
   const std::size_t process = given.process;
   const std::size_t processes = given.process_count;
   const run_options options{.threads = threads,
                             .should_stop = [this] { return has_ended_.load(); }};
   const auto model = build_from_config(std::move(given), types, options);
-  gateway others(*model, process, processes, generation,
+  gateway others(*model, process, processes,
                  [this](std::size_t, std::string packet_batch) { send_(std::move(packet_batch)); });
   engine actors(*model, options, &others);
-  const inbound_queue::attachment attached(mail_, actors, generation);
-  for (;;) {
+  const inbound_queue::attachment attached(mail_, actors);
+  const auto begin = [&](std::uint32_t generation) {
+    others.set_generation(generation);
+    mail_.admit(generation);
+  };
+  for (begin(first_generation); !has_ended_;) {
     // An answer is true only if the actors rest after the probe has come.
     const bool was_probed = is_probed_;
     if (actors.run_until([&] { return has_config_ || has_ended_; })) {
-      return;
-    }
-    if (was_probed) {
+      if (const auto round = next_config()) {
+        model->adopt(follow_edits(body_of<worker_edits>(*round), *model));
+        begin(envelope_of(*round).generation);
+      }
+    } else if (was_probed) {
       is_probed_ = false;
       send_(encode({message_kind::stall_report}, actors.inquire()));
     } else if (!is_probed_) {

@@ -17,14 +17,13 @@ public:
   void take(std::string message);
   void end();
 
-  /// Builds and runs each generation of actors, until the end. Returns why it could not, if so.
+  /// Builds and runs its actors, until the end. Returns why it could not, if so.
   std::optional<std::string> work(const registry& types, std::size_t threads);
 
 private:
-  /// Waits for one. Empty at the end.
+  /// Waits for the config, or for a round of edits. Empty at the end.
   std::optional<std::string> next_config();
-  /// Until another config comes, or the end.
-  void run_generation(std::string message, const registry& types, std::size_t threads);
+  void run(std::string message, const registry& types, std::size_t threads);
 
   std::function<void(std::string)> send_;
   inbound_queue mail_;

@@ -13,6 +13,10 @@ struct endpoint {
 
   /// From "node2:7411" or "[::1]:7411". Throws `input_error`.
   static endpoint parse(std::string_view text);
+  /// For a `worker` on a thread of the host's own process. It chooses its own port.
+  static endpoint in_process() { return {"in process"}; }
+  bool is_in_process() const { return host == in_process().host; }
+
   std::string text() const;
   /// Only "localhost" and numeric addresses count. Another name could come to mean any host.
   bool is_loopback() const;

@@ -84,6 +84,9 @@ public:
   /// Lists the members that `run` fills from the net's answers. They are given back before a
   /// resumed `run`, and again when it has caught up.
   virtual void remember(memo& /*notes*/) {}
+  /// A `session` pauses `run` by suspending it. If other calls work on what `run` is using, say so
+  /// here: `run` is then left by an exception, and called again as for a checkpoint.
+  virtual bool must_leave_to_pause() const { return false; }
   /// A hash of what `describe` read from files. With it, a run resumes only from the same data,
   /// wherever that lies. Without it, the files must have the same names.
   virtual std::optional<std::uint64_t> hash_files() const { return std::nullopt; }

@@ -222,11 +222,7 @@ public:
   channel_id reduce(channel_id source, std::string type);
   channel_id constant(float value);
   /// Any of the kinds above. Unlike `output`, it does not look whether there is one already.
-  template <class Channel>
-  channel_id add_channel(Channel description) {
-    channels_.emplace_back(std::move(description));
-    return id_at<channel_id>(channels_.size() - 1);
-  }
+  channel_id add_channel(channel::any description);
 
   /// Declares the largest batch that the run will use, so that its memory is checked in advance.
   void reserve_lanes(std::size_t lanes);
@@ -252,6 +248,7 @@ private:
   std::vector<layer> layers_;
   std::vector<channel::any> channels_;
   std::vector<projection> projections_;
+  std::map<std::pair<layer_id, std::string>, channel_id> outputs_;
   std::size_t lanes_max_ = 1;
   bool is_placed_as_one_ = false;
 };

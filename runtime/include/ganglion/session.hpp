@@ -4,6 +4,8 @@
 
 namespace ganglion {
 
+class suspendable_run;
+
 /// An experiment's run, taken a part at a time. In between, its net may be looked at, changed and
 /// stepped by hand. Left alone, it ends with the bits of `experiment::run`.
 class session {
@@ -14,9 +16,15 @@ public:
   session(experiment& trial, run_options options,
           const std::optional<std::filesystem::path>& saved = {});
 
+  session(session&& other) noexcept;
+  session& operator=(session&& other) noexcept = delete;
+  ~session();
+
+  ganglion::simulation& simulation() { return net_->simulation(); }
+  /// The same, with the finer ways of steering it.
   host& net() { return *net_; }
   /// Whether the model's run has begun, and has yet to end.
-  bool is_under_way() const { return place_.has_value(); }
+  bool is_under_way() const { return run_ != nullptr || place_.has_value(); }
   bool has_ended() const { return has_ended_; }
   /// Whether `advance` has thrown.
   bool has_failed() const { return has_failed_; }
@@ -37,7 +45,8 @@ private:
   experiment* trial_;
   std::vector<std::unique_ptr<observer>> observers_;
   std::unique_ptr<host> net_;
-  std::optional<bookmark> place_;
+  std::unique_ptr<suspendable_run> run_;  ///< Set while the model is suspended.
+  std::optional<bookmark> place_;         ///< Set if it is under way, but has to be called anew.
   bool has_ended_ = false;
   bool has_failed_ = false;
   std::uint64_t steps_ = 0;

@@ -68,8 +68,9 @@ struct descent {
   std::optional<std::size_t> velocity_field;  ///< Without one, w += scale Σ x factor.
 };
 
-/// One projection's connections into one block: dense, sparse or shared. Field 0 is the weights.
-/// Whichever way it is stored and whichever kernel runs, each operation gives the same bits.
+/// The store of one projection's connections into one block: dense, sparse or shared. Field 0 is
+/// the weights. Whichever way it is stored and whichever kernel runs, each operation gives the same
+/// bits.
 class bundle {
 public:
   virtual ~bundle() = default;
@@ -93,22 +94,32 @@ public:
                                 float* sums);
   virtual void descend(source_values x, const descent& step, const selection& units);
 
+  /// For edits. Gives a unit connections from these slots, and leaves their fields to be set. A
+  /// store that cannot do that in place returns false.
+  virtual bool try_to_replace_row(std::size_t /*unit*/, std::span<const std::uint32_t> /*slots*/) {
+    return false;
+  }
+
   std::size_t unit_count() const { return unit_count_; }
+  /// No unit outside these has a connection here.
+  index_range reach() const { return reach_; }
   /// How many values a lane of `source_values` holds.
   std::size_t slot_count() const { return slot_count_; }
 
 protected:
-  bundle(std::size_t units, std::size_t slots) : unit_count_(units), slot_count_(slots) {}
+  bundle(std::size_t units, std::size_t slots, index_range reach)
+      : unit_count_(units), slot_count_(slots), reach_(reach) {}
   /// Adopts the weights, and adds zeroed fields of the same shape, to make `count` in all.
   void set_fields(aligned_vector<float> weights, std::size_t count);
   /// How often the fields have been opened for writing.
   std::uint64_t openings() const { return openings_; }
-  /// The weights' field, for a bundle that uses it to spell out a row.
-  aligned_vector<float>& row_weights() const { return fields_.front(); }
+  /// For a store that lays them out anew, or uses them to spell out a row.
+  std::span<aligned_vector<float>> fields() const { return fields_; }
 
 private:
   std::size_t unit_count_;
   std::size_t slot_count_;
+  index_range reach_;
   std::uint64_t openings_ = 0;
   mutable std::vector<aligned_vector<float>> fields_;
 };

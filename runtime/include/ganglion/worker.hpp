@@ -1,6 +1,7 @@
 #pragma once
 
-#include <ganglion/host.hpp>
+#include <ganglion/machine.hpp>
+#include <ganglion/run_options.hpp>
 
 namespace ganglion {
 

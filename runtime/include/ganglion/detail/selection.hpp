@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -9,6 +10,12 @@ namespace ganglion {
 struct index_range {
   std::size_t first = 0;
   std::size_t end = 0;
+
+  /// It may be empty.
+  index_range within(index_range bounds) const {
+    const std::size_t start = std::max(first, bounds.first);
+    return {start, std::max(start, std::min(end, bounds.end))};
+  }
 };
 
 /// Some of a block's units, by rising position. It is kept as runs, so "all" costs nothing.

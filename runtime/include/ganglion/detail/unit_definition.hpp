@@ -106,8 +106,20 @@ struct edit_request {
   edit::any change;
 };
 
-/// Handles point into these lists, so their entries never move.
-struct unit_definition {
+/// What the runtime tells the object of a unit type about the block that it serves.
+struct block_context {
+  instruction_set loops = instruction_set::baseline;
+  const network* net = nullptr;
+  layer_id layer{};
+  std::span<const std::uint32_t> members;
+  randomness random{0, ""};
+  std::uint64_t tick = 0;
+  /// For a process that may never end to ask now and then. If the run is to stop, it throws.
+  std::function<bool()> should_give_up;
+};
+
+/// What the type declares. Handles point into these lists, so their entries never move.
+struct unit_definition : block_context {
   std::vector<std::unique_ptr<field_definition>> fields;
   std::vector<std::unique_ptr<input_definition>> inputs;
   std::vector<std::unique_ptr<process_definition>> processes;
@@ -126,16 +138,6 @@ struct unit_definition {
   std::string not_finite;
   /// With the index of the unit that asked, until the runtime takes them.
   std::vector<std::pair<std::size_t, edit::any>> requests;
-
-  // Set by the runtime.
-  instruction_set loops = instruction_set::baseline;
-  const network* net = nullptr;
-  layer_id layer{};
-  std::span<const std::uint32_t> members;
-  randomness random{0, ""};
-  std::uint64_t tick = 0;
-  /// For a process that may never end to ask now and then. If the run is to stop, it throws.
-  std::function<bool()> should_give_up;
 
   /// The field that stands for a layer: its first output that is a float, if it has one.
   std::optional<std::string> main_output() const;

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <ganglion/edit.hpp>
+#include <ganglion/field_values.hpp>
+
+namespace ganglion {
+
+/// All that a run needs in order to go on, with no trace of the machine.
+struct snapshot {
+  struct fed_values {
+    channel_id channel;
+    std::vector<std::byte> bytes;
+    std::uint64_t stamp;
+  };
+
+  std::uint64_t steps = 0;
+  std::uint64_t micro_steps = 0;
+  std::uint64_t ticks = 0;
+  std::uint64_t shakes = 0;
+  std::size_t lanes = 1;
+  std::vector<edit::any> edits;  ///< All that were made to the net, in order.
+  std::vector<std::map<std::string, field_values>> layers;
+  std::vector<fed_values> feeds;
+  std::uint64_t lead_max = 0;
+};
+
+}  // namespace ganglion

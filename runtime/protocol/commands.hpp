@@ -1,0 +1,59 @@
+#pragma once
+
+#include "population/latch.hpp"
+#include "population/query.hpp"
+
+namespace ganglion {
+
+/// The last values of a feed.
+struct fed_values {
+  payload values;  ///< Empty for zeros.
+  std::uint64_t stamp = 0;
+};
+
+/// What the host has every node do. Each node answers with a reply, in the order of the commands.
+namespace host_command {
+
+/// The model has been edited: drop what is to be made anew. `build` follows, when all have.
+struct release {};
+
+/// Make the populations that are missing, and subscribe to what they read.
+struct build {};
+struct run {
+  std::shared_ptr<const ganglion::program> program;
+  tick_cursor start;
+  std::uint64_t steps = 1;
+  accounting_level counts = accounting_level::nothing;
+  std::uint64_t steps_after = 0;  ///< That are yet to be ordered. No unit runs ahead beyond them.
+  bool is_one_tick = false;
+};
+struct ask {
+  query::any question;
+};
+struct resume {
+  std::uint64_t tick;
+  std::map<channel_id, fed_values> feeds;
+};
+/// A total exchange, which takes one tick. See `host::update_mirror`.
+struct update_mirror {
+  projection_id mirror;
+  bool is_traffic;
+};
+
+/// Report the traffic so far, and any events that are left.
+struct tally {};
+
+/// Record these events from now on. It is given while nothing else is under way.
+struct record {
+  bool fires = false;
+  bool hops = false;
+  bool work = false;
+
+  bool operator==(const record&) const = default;
+};
+
+using any = std::variant<release, build, run, ask, resume, update_mirror, tally, record>;
+
+}  // namespace host_command
+
+}  // namespace ganglion

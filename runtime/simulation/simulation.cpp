@@ -1,0 +1,124 @@
+#include <ganglion/simulation.hpp>
+
+#include "simulation/simulation_parts.hpp"
+#include "simulation/snapshots.hpp"
+
+namespace ganglion {
+
+namespace {
+
+std::uint64_t hash_shared_weights(const model_context& model) {
+  std::uint64_t sum = 0;
+  for (std::uint32_t index = 0; index < model.net().projections().size(); ++index) {
+    const auto id = id_at<projection_id>(index);
+    if (model.schema().at(id).shares_with == id) {
+      std::vector<float> weights = *model.wiring(id).shared_weights();
+      const field_hasher hasher({id_at<layer_id>(layers_max)}, element_of<float>());
+      sum += hasher.of_row(index, std::as_writable_bytes(std::span(weights)));
+    }
+  }
+  return sum;
+}
+
+/// Empty for a member that the layer lacks.
+std::vector<connection> connections_of(const model_context& model, projection_id id,
+                                       std::uint32_t member) {
+  const layer& targets = model.net().at(model.net().at(id).target);
+  std::vector<connection> row;
+  if (member < targets.size && !targets.removed.contains(member)) {
+    model.wiring(id).connections_of(member, row);
+  }
+  return row;
+}
+
+}  // namespace
+
+simulation::simulation(network net, const machine& hardware, const registry& types,
+                       std::uint64_t seed, run_options options)
+    : parts_(std::make_unique<simulation_parts>(std::move(net), hardware, types, seed,
+                                                std::move(options))) {
+  parts_->net.refresh_latches();
+}
+
+simulation::~simulation() = default;
+
+std::uint64_t simulation::advance(const plan& step, std::uint64_t steps) {
+  return parts_->loop.repeat(step, steps);
+}
+
+std::uint64_t simulation::steps() const {
+  return parts_->net.position().steps;
+}
+
+field_values simulation::read(layer_id layer, std::string_view field) {
+  return parts_->net.gather(layer, field);
+}
+
+void simulation::write(layer_id layer, std::string_view field, field_values values) {
+  parts_->net.assign(layer, field, std::move(values));
+}
+
+std::vector<std::uint32_t> simulation::sources_of(projection_id id, std::uint32_t member) const {
+  std::vector<std::uint32_t> sources;
+  std::ranges::transform(connections_of(parts_->net.model(), id, member),
+                         std::back_inserter(sources), &connection::source);
+  return sources;
+}
+
+std::vector<float> simulation::weights_of(projection_id id, std::uint32_t member) {
+  const model_context& model = parts_->net.model();
+  const std::vector<connection> row = connections_of(model, id, member);
+  std::vector<float> weights;
+  weights.reserve(row.size());
+  for (const connection& one : row) {
+    weights.push_back(model.wiring(id).weight(member, one));
+  }
+  if (!row.empty() && !model.schema().at(id).shares_with) {
+    field_address own = ganglion::weights_of(model.schema(), id);
+    own.members = {member, member + 1};
+    for (const field_piece& piece : parts_->net.ask(query::gather{own}).pieces) {
+      std::ranges::copy(piece.bytes, std::as_writable_bytes(std::span(weights)).begin());
+    }
+  }
+  return weights;
+}
+
+std::uint64_t simulation::digest() {
+  return parts_->net.ask(query::hash{hash_scope::units_and_sites}).hash +
+         hash_shared_weights(parts_->net.model());
+}
+
+traffic simulation::traffic() {
+  return parts_->net.traffic();
+}
+
+void simulation::edit(const std::vector<edit::any>& edits) {
+  parts_->loop.apply(edits);
+}
+
+const network& simulation::net() const {
+  return parts_->net.model().net();
+}
+
+const placement& simulation::placement() const {
+  return parts_->net.model().placement();
+}
+
+snapshot simulation::save() {
+  snapshot saved = save_state(parts_->net);
+  saved.edits = parts_->editor.log();
+  saved.lead_max = parts_->loop.lead_max();
+  return saved;
+}
+
+void simulation::restore(const snapshot& saved) {
+  parts_->editor.rewind_to(saved.edits);
+  restore_state(parts_->net, saved);
+  parts_->loop.set_lead_max(saved.lead_max);
+}
+
+void simulation::close_observers() {
+  parts_->observers.close();
+}
+
+}  // namespace ganglion
