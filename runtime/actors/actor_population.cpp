@@ -134,12 +134,12 @@ public:
           site_.hear(value.input, inputs_.keep(value));
           try_to_answer();
         },
-        [this](site_command& order) {
-          site_.obey({std::move(order.verb),
+        [this](site_command& given) {
+          site_.obey({std::move(given.verb),
                       &the_one_unit(),
-                      {order.arguments.data(), order.arguments.size(), 1},
-                      std::move(order.scalars)},
-                     order.tick->latches);
+                      {given.arguments.data(), given.arguments.size(), 1},
+                      std::move(given.scalars)},
+                     given.tick->latches);
         },
         [this](const query_call& call) { tell(place_.pe_actor(), place_.answer(site_, call)); }};
   }
@@ -196,11 +196,11 @@ private:
     const tick_ptr tick = std::exchange(tick_, {});
     turn_result result{place_.layer, place_.position};
     unit_.take_turn(tick->call, the_one_unit(), tick->latches, result.fired);
-    unit_.issue_commands([&](std::size_t site, const command& order) {
-      const float* arguments = order.arguments.data;
+    unit_.issue_commands([&](std::size_t site, const command& given) {
+      const float* arguments = given.arguments.data;
       tell(sites_[site],
            site_command{
-               tick, order.verb, {arguments, arguments + order.arguments.lanes}, order.scalars});
+               tick, given.verb, {arguments, arguments + given.arguments.lanes}, given.scalars});
     });
     const schema& net = place_.model().schema();
     for (const channel_id output : net.at(place_.layer).outputs) {

@@ -67,13 +67,15 @@ inline std::size_t find_least(const float* values, std::size_t count) {
   return std::find(values + index, values + count, least) - values;
 }
 
-/// An exponent of all ones carries into the sign bit. The compiler vectorises the loop.
+/// x - x has no bit set, unless x is infinite or NaN. The compiler vectorises the loop.
 inline bool all_finite(const float* values, std::size_t count) {
-  std::uint32_t carries = 0;
+  std::uint32_t bits = 0;
+#pragma GCC unroll 8
   for (std::size_t index = 0; index < count; ++index) {
-    carries |= (std::bit_cast<std::uint32_t>(values[index]) & 0x7F800000U) + 0x00800000U;
+    const float value = values[index];
+    bits |= std::bit_cast<std::uint32_t>(value - values[index]);
   }
-  return carries >> 31U == 0;
+  return bits == 0;
 }
 
 /// A plain loop, which the compiler vectorises for the target.

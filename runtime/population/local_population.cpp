@@ -37,7 +37,7 @@ public:
 
   void end_turn(const latch_set& latches) override {
     units_.issue_commands(
-        [&](std::size_t site, const command& order) { sites_[site]->obey(order, latches); });
+        [&](std::size_t site, const command& given) { sites_[site]->obey(given, latches); });
   }
 
   void ask(const query::any& question) override {

@@ -128,8 +128,8 @@ void site_block::find_oldest_stamps(const selection& units, const latch_set& lat
   }
 }
 
-void site_block::obey(const command& order, const latch_set& latches) {
-  call_own([&] { type_->obey(order, sources_in(latches)); });
+void site_block::obey(const command& given, const latch_set& latches) {
+  call_own([&] { type_->obey(given, sources_in(latches)); });
 }
 
 bool site_block::holds(const field_address& field) const {

@@ -22,7 +22,7 @@ public:
   void hear(std::size_t input, reading value);
   /// Valid for `units`, until the next call.
   reading read(const turn_program::site_use& use, const selection& units, const latch_set& latches);
-  void obey(const command& order, const latch_set& latches);
+  void obey(const command& given, const latch_set& latches);
   void answer(const query::any& question, query_answer& result);
   /// Of one unit's values in all lanes.
   std::size_t float_count() const { return values_.lanes() * value_floats_; }

@@ -66,8 +66,8 @@ std::uint64_t work_meter::connections_read(const turn_program& turn, const selec
 std::uint64_t work_meter::connections_commanded(const process_definition& process,
                                                 const selection& units) const {
   std::uint64_t count = 0;
-  for (const command_definition& order : process.commands) {
-    count += connections(order.site, units);
+  for (const command_definition& given : process.commands) {
+    count += connections(given.site, units);
   }
   return count;
 }

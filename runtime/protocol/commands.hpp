@@ -40,7 +40,7 @@ struct update_mirror {
   bool is_traffic;
 };
 
-/// Report the traffic so far, and any events that are left.
+/// Give the traffic so far, and any events that are left.
 struct tally {};
 
 /// Record these events from now on. It is given while nothing else is under way.

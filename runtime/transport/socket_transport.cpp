@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <boost/asio/connect.hpp>
+#include <boost/asio/dispatch.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/ssl.hpp>
@@ -12,6 +13,7 @@
 #include <boost/asio/use_future.hpp>
 #include <boost/asio/write.hpp>
 #include <map>
+#include <mutex>
 #include <thread>
 
 #include <ganglion/detail/peer_user.hpp>
@@ -107,11 +109,12 @@ public:
   }
 
   void send(connection_id id, std::string message) override {
-    asio::post(context_, [this, id, message = std::move(message)] {
-      if (const auto found = connections_.find(id); found != connections_.end()) {
-        put(found->second, message);
-      }
-    });
+    std::unique_lock guard(mutex_);
+    if (const auto found = connections_.find(id); found != connections_.end()) {
+      const connection_ptr to = found->second;
+      guard.unlock();
+      put(to, message);
+    }
   }
 
 private:
@@ -160,7 +163,10 @@ private:
 
   void start(const connection_ptr& added) {
     added->id = connection_id{connections_made_++};
-    connections_[added->id] = added;
+    {
+      const std::lock_guard guard(mutex_);
+      connections_[added->id] = added;
+    }
     plan_beat();
     const auto greet = [this, added](error_code fault) {
       if (fault) {
@@ -176,24 +182,36 @@ private:
                : greet({});
   }
 
+  /// Any thread may call it. Plain bytes leave from there if they can, since waking this one's
+  /// takes longer than sending them.
   void put(const connection_ptr& to, std::string_view message) {
+    std::unique_lock guard(mutex_);
     const std::uint64_t length = message.size();
+    const bool was_idle = to->sending.empty() && to->unsent.empty();
     to->unsent.append(reinterpret_cast<const char*>(&length), sizeof(length)).append(message);
-    write(to);
+    if (was_idle && !to->tls && to->socket.is_open()) {
+      const ssize_t sent = ::send(to->socket.native_handle(), to->unsent.data(), to->unsent.size(),
+                                  MSG_DONTWAIT | MSG_NOSIGNAL);
+      to->unsent = to->unsent.substr(std::max<ssize_t>(sent, 0));
+    }
+    if (was_idle && !to->unsent.empty()) {
+      guard.unlock();
+      asio::dispatch(context_, [this, to] { write(to); });
+    }
   }
 
   void write(const connection_ptr& to) {
-    if (!to->sending.empty() || to->unsent.empty()) {
+    const std::lock_guard guard(mutex_);
+    to->sending = std::exchange(to->unsent, {});
+    if (to->sending.empty()) {
       return;
     }
-    to->sending = std::exchange(to->unsent, {});
     to->with_stream([&](auto& stream) {
       asio::async_write(stream, asio::buffer(to->sending),
                         [this, to](error_code fault, std::size_t) {
                           // After a fault the reading ends the connection, and knows more about
                           // why.
                           if (!fault) {
-                            to->sending = {};
                             write(to);
                           }
                         });
@@ -283,8 +301,11 @@ private:
       const char* reason = ERR_reason_error_string(static_cast<unsigned>(fault.value()));
       tls_fault = reason != nullptr ? reason : "";
     }
-    ended->socket.close(fault);
-    connections_.erase(ended->id);
+    {
+      const std::lock_guard guard(mutex_);
+      ended->socket.close(fault);
+      connections_.erase(ended->id);
+    }
     listener_->on_end({ended->id, cause, ended->address, ended->greeting, tls_fault});
     if (ended->is_open) {
       accept();
@@ -326,6 +347,7 @@ private:
   asio::io_context context_;
   std::optional<tcp::acceptor> acceptor_;
   asio::steady_timer timer_{context_};
+  std::mutex mutex_;  ///< For changing the connections, and for what they have to send.
   std::map<connection_id, connection_ptr> connections_;
   std::uint32_t connections_made_ = 0;
   bool is_accepting_ = false;
