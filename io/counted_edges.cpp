@@ -49,6 +49,27 @@ end_range survey_ends(line_reader lines, const file_dialect& dialect) {
   return found;
 }
 
+/// Of the next row. What is no count gives 0.
+std::vector<std::size_t> read_counts(line_reader& lines, const file_dialect& dialect) {
+  std::vector<std::size_t> counts;
+  for (const auto word :
+       skip_to_row(lines, dialect) ? words_of(lines.line(), any_separator) : words_of("")) {
+    counts.push_back(parse_count(word).value_or(0));
+  }
+  return counts;
+}
+
+/// The number of rows that follow, and the width of the first.
+std::pair<std::size_t, std::size_t> measure_body(line_reader lines, const file_dialect& dialect) {
+  std::size_t rows = 0;
+  std::size_t width = 0;
+  for (; skip_to_row(lines, dialect); ++rows) {
+    width = rows == 0 ? words_of(lines.line(), any_separator).size() : width;
+  }
+  return {rows, width};
+}
+
+/// The edges of a graph without directions may be listed so.
 bool lists_both_ways(line_reader lines, const file_dialect& dialect) {
   std::multiset<std::pair<std::string_view, std::string_view>> forward;
   decltype(forward) backward;
@@ -66,16 +87,10 @@ bool lists_both_ways(line_reader lines, const file_dialect& dialect) {
 std::optional<counts_line> find_counts(const opened_source& file, const file_dialect& dialect,
                                        std::optional<std::size_t> source_count) {
   line_reader lines(file.text);
-  std::vector<std::size_t> counts;
-  for (const auto word :
-       skip_to_row(lines, dialect) ? words_of(lines.line(), any_separator) : words_of("")) {
-    counts.push_back(parse_count(word).value_or(0));
-  }
-  std::size_t rows = 0;
-  std::size_t next_width = 0;
-  for (line_reader body = lines; skip_to_row(body, dialect); ++rows) {
-    next_width = rows == 0 ? words_of(body.line(), any_separator).size() : next_width;
-  }
+  std::vector<std::size_t> counts = read_counts(lines, dialect);
+  const auto body = measure_body(lines, dialect);
+  const std::size_t rows = body.first;
+  const std::size_t next_width = body.second;
   const bool is_said = dialect.format == file_format::counted;
   const auto refuse = [&](const std::string& why) {
     if (is_said || counts.size() == 1) {
@@ -87,9 +102,9 @@ std::optional<counts_line> find_counts(const opened_source& file, const file_dia
     counts.clear();
     return refuse("expected the numbers of vertices and edges");
   }
-  const bool could_be_edge = counts.size() == next_width && source_count > counts[0] &&
-                             source_count > counts[std::min<std::size_t>(1, counts.size() - 1)];
-  if (could_be_edge && !is_said) {
+  // Within a layer that has a size of its own, the line is an edge if it could be one.
+  if (!is_said && counts.size() == next_width &&
+      source_count > std::max(counts[0], counts[counts.size() / 2])) {
     return std::nullopt;
   }
   const bool counts_rows =

@@ -211,9 +211,7 @@ private:
            }) > 0;
   }
 
-  /// Returns the record of the first row. A faulty row counts as one, so that it gets reported.
-  std::size_t find_start() {
-    const std::size_t clean = find_clean_row();
+  void choose_header(std::size_t clean) {
     if (dialect_->header != false) {
       find_header(clean);
       if (!header_ && clean > 0 && names_all_but_row_numbers(clean - 1)) {
@@ -233,6 +231,12 @@ private:
         }
       }
     }
+  }
+
+  /// Returns the record of the first row. A faulty row counts as one, so that it gets reported.
+  std::size_t find_start() {
+    const std::size_t clean = find_clean_row();
+    choose_header(clean);
     std::size_t first = header_ ? *header_ + 1 : 0;
     while (header_ && is_lower_level(first)) {
       ++first;

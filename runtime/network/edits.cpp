@@ -8,7 +8,8 @@ namespace {
 
 class draft {
 public:
-  draft(network net, const schema& types) : net_(std::move(net)), types_(&types) {
+  draft(const schema& types, std::span<const wiring::pointer> wirings)
+      : net_(types.net()), types_(&types), wirings_(wirings) {
     for (const layer& each : net_.layers()) {
       next_id_ += each.size;
     }
@@ -41,7 +42,7 @@ public:
     const auto path = resolve(wanted.ends);
     for (std::size_t index = 0; path && index < net_.projections().size(); ++index) {
       const auto id = id_at<projection_id>(index);
-      if (projection& each = net_.at(id); path->is_taken_by(each)) {
+      if (projection& each = net_.at(id); path->is_taken_by(each) && may_join(id, wanted.ends)) {
         each.cuts[{wanted.ends.target.member, wanted.ends.source.member}] =
             each.is_added ? edges_of(id).edges.size() : SIZE_MAX;
       }
@@ -121,6 +122,21 @@ private:
     return path;
   }
 
+  /// Every later round would pay for a cut that parts nothing.
+  bool may_join(projection_id id, const connection_ends& ends) {
+    if (drafts_.contains(id) || joins_all_pairs(net_, id)) {
+      return true;
+    }
+    auto& [target, sources] = last_rows_[id];
+    if (std::exchange(target, ends.target.member) != ends.target.member) {
+      std::vector<connection> row;
+      wirings_[index_of(id)]->connections_of(ends.target.member, row);
+      sources.clear();
+      std::ranges::transform(row, std::inserter(sources, sources.end()), &connection::source);
+    }
+    return sources.contains(ends.source.member);
+  }
+
   projection_id added_projection(const way_in& path) {
     const auto& all = net_.projections();
     const auto found = std::ranges::find_if(
@@ -164,14 +180,19 @@ private:
 
   network net_;
   const schema* types_;
+  std::span<const wiring::pointer> wirings_;
+  /// Of each projection, the last target that was looked at, and its sources.
+  std::map<projection_id, std::pair<std::optional<std::uint32_t>, std::set<std::uint32_t>>>
+      last_rows_;
   std::size_t next_id_ = 0;
   std::map<projection_id, edge_draft> drafts_;
 };
 
 }  // namespace
 
-network edited(network net, const schema& types, std::span<const edit::any> edits) {
-  draft changed(std::move(net), types);
+network edited(const schema& types, std::span<const wiring::pointer> wirings,
+               std::span<const edit::any> edits) {
+  draft changed(types, wirings);
   for (const edit::any& each : edits) {
     std::visit(changed, each);
   }

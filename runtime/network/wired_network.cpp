@@ -11,10 +11,13 @@ namespace {
 /// The targets of the cuts and edges that `now` has, and `was` has not. `was` may be null.
 std::set<std::uint32_t> targets_of_edits(const projection* was, const projection& now) {
   std::set<std::uint32_t> targets;
-  for (const auto& [ends, position] : now.cuts) {
-    if (was == nullptr || !was->cuts.contains(ends) || was->cuts.at(ends) != position) {
-      targets.insert(ends.first);
-    }
+  const decltype(now.cuts) none;
+  std::vector<decltype(now.cuts)::value_type> new_cuts;
+  const auto& old_cuts = was != nullptr ? was->cuts : none;
+  std::set_difference(now.cuts.begin(), now.cuts.end(), old_cuts.begin(), old_cuts.end(),
+                      std::back_inserter(new_cuts));
+  for (const auto& cut : new_cuts) {
+    targets.insert(cut.first.first);
   }
   if (now.is_added) {
     const auto edges_of = [](const projection& each) {
@@ -28,7 +31,6 @@ std::set<std::uint32_t> targets_of_edits(const projection* was, const projection
   return targets;
 }
 
-// A cut between units that were not joined changes no row.
 void compare_rows(const wiring& after, const std::set<std::uint32_t>& targets, rewiring& change) {
   std::vector<connection> was;
   std::vector<connection> now;
@@ -65,7 +67,7 @@ wired_network::wired_network(network net, const registry& types, std::uint64_t s
 
 wired_network::wired_network(const wired_network& earlier, std::span<const edit::any> edits,
                              const size_check& check)
-    : net_(edited(earlier.net_, earlier.schema_, edits)),
+    : net_(edited(earlier.schema_, earlier.wirings_, edits)),
       types_(earlier.types_),
       seed_(earlier.seed_),
       has_slots_(earlier.has_slots_),

@@ -58,7 +58,8 @@ void partitioned_model::survey_channels() {
 
 partitioned_model::channel_change partitioned_model::find_change(channel_id id) const {
   const auto* output = std::get_if<channel::output>(&net().at(id));
-  bool is_whole = output != nullptr && is_rebuilt(output->layer);
+  // A restart may have taken its last reader away.
+  bool is_whole = present_.is_restart || (output != nullptr && is_rebuilt(output->layer));
   bool has_changed = false;
   for (const projection_id reader : schema().at(id).readers) {
     const rewiring* change = rewiring_of(reader);

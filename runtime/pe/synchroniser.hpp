@@ -6,7 +6,8 @@
 namespace ganglion {
 
 /// Decides when a PE's units get a turn, and what they must have heard by then. One carries out a
-/// command to run. A new clock derives from this, and joins `make_synchroniser`.
+/// command to run. A new clock derives from this, and joins `make_synchroniser`. The host's side of
+/// a clock, such as how it grants steps, is in `run_loop`.
 class synchroniser : public pe_task {
 protected:
   /// Both must outlive it.

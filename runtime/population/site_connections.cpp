@@ -96,8 +96,8 @@ bool site_connections::rewire() {
 bool site_connections::try_to_replace_rows(std::size_t index, const rewiring& change) {
   std::vector<std::size_t> units;
   for (const std::uint32_t member : change.targets) {
-    if (const auto own = std::ranges::equal_range(members_, member); !own.empty()) {
-      units.push_back(own.begin() - members_.begin());
+    if (std::ranges::binary_search(members_, member)) {
+      units.push_back(std::ranges::lower_bound(members_, member) - members_.begin());
     }
   }
   if (change.is_whole || units.size() > replaced_rows_max) {

@@ -39,10 +39,10 @@ void work_meter::count(const wiring& wires, std::span<const std::uint32_t> membe
                        std::int64_t sign, std::vector<std::uint64_t>& fan_ins) const {
   std::vector<connection> row;
   for (auto [index, end] = wires.reach_among(members); index < end; ++index) {
-    const auto own = std::ranges::equal_range(members_, members[index]);
-    if (!own.empty()) {
+    const auto own = std::ranges::lower_bound(members_, members[index]);
+    if (own != members_.end() && *own == members[index]) {
       wires.connections_of(members[index], row);
-      fan_ins[own.end() - members_.begin()] += sign * std::ssize(row);
+      fan_ins[own - members_.begin() + 1] += sign * std::ssize(row);
     }
   }
 }

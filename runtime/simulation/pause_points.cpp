@@ -16,11 +16,12 @@ void pause_points::set(handler on_pause, std::uint64_t every,
 }
 
 void pause_points::set(save_points points, std::uint64_t steps_now) {
-  const auto saving = [save = points.save](const plan* step, const bookmark& here) {
+  const bool saves = points.save != nullptr;
+  const auto saving = [save = std::move(points.save)](const plan* step, const bookmark& here) {
     save(with_callbacks(here, step));
     return false;
   };
-  set(points.save ? handler(saving) : nullptr, points.every, points.last_step, steps_now);
+  set(saves ? handler(saving) : nullptr, points.every, points.last_step, steps_now);
 }
 
 std::uint64_t pause_points::steps_to_next(std::uint64_t steps_now) const {

@@ -65,9 +65,11 @@ private:
   };
 
   static constexpr auto address = "this process";
+  // NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables): ports are the process's own
   /// For all of them. A host passes a message on while it is being given that.
   static inline std::recursive_mutex mutex;
   static inline std::map<std::uint16_t, in_process_transport*> ports;
+  // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
   std::string greeting_;
   transport_listener* listener_;

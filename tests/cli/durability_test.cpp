@@ -158,8 +158,8 @@ TEST_CASE(
   for (const auto& [name, digest] :
        {std::pair{"prices", "30f80f3501187ce4"}, std::pair{"price-map", "db8b8c1de97f3803"},
         std::pair{"wires", "aa97ca45e4067a22"}, std::pair{"borders", "8d07ae3adf2fe82d"}}) {
-    INFO(name);
     const std::string run = fmt::format("ganglion run old/{}.toml --json ", name);
+    INFO(run);
     CHECK(shell(run).json()["digest"] != digest);
     shell(
         fmt::format("{0} --resume old/{1}-1.ckpt --stop-after 5 --checkpoint {1}.ckpt", run, name))

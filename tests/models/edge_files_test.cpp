@@ -49,6 +49,7 @@ TEST_CASE("one graph reads the same in every form of edge file") {
            "from;a;b;c\nc;4;;\na;;0,5;\nb;;;3\n",
            "a b c\na 0 0.5 0\nb 0 0 3\nc 4 0 0\n",
            ",0,1,2\n0,0.0,0.5,0.0\n1,0.0,0.0,3.0\n2,4.0,0.0,0.0\n",
+           // NOLINTNEXTLINE(bugprone-suspicious-missing-comma): one file on two lines
            "a b {'weight': 0.5, 'note': 'x, y'}\nb c {'n': (1, 2), 'weight': np.float64(3.0)}\nc a "
            "{'weight': 4}\n",
            "1001,1002,0.5\n1002,5003,3\n5003.0,1001,4\n",

@@ -172,6 +172,7 @@ TEST_CASE("a table reads the same in the forms that other programs write") {
            "id,a,b,kind\n7,1.5,-2,oak\n3,3,4.25,elm\n",
            "Unnamed: 0,a,TreeId,b,kind\n0,1.5,t9,-2,oak\n1,3,t4,4.25,elm\n",
            "part,leaf,stem,\nmeasure,size,size,kind\ntree,,,\n4,1.5,-2,oak\n9,3,4.25,elm\n",
+           // NOLINTNEXTLINE(bugprone-suspicious-missing-comma): one file on three lines
            "% oaks\n@RELATION t\n@attribute 'a a' real\n@attribute b numeric\n@attribute kind "
            "{oak, 'elm'}\n"
            "@data\n{0 1.5, 1 -2}\n% more\n3, 4.25, 'elm' % last\n",

@@ -146,6 +146,24 @@ TEST_CASE("an edited net computes and sends and costs what one that is built so 
   }
 }
 
+TEST_CASE("a snapshot from before a feed was connected leaves that feed unread") {
+  for_each(both_grains(), types(), [](const rig& each) {
+    network description = every_store();
+    const channel_id feed = description.feed<float>("unread", 1);
+    host net(description, each.hardware, types(), 1, each.options);
+    plan step = everyone(2);
+    step.feeders = {feeder::of<float>(feed, [](std::uint64_t, std::span<float> x) { x[0] = 1; })};
+    const snapshot before = net.save();
+    net.repeat(step, 200);
+    const std::uint64_t unedited = net.digest();
+    net.edit({edit::connect{{.target = {cells, 0}, .channel = feed}}});
+    net.repeat(step, 2);
+    net.restore(before);
+    net.repeat(step, 200);
+    CHECK(net.digest() == unedited);
+  });
+}
+
 TEST_CASE("a connection spawns no actor and a new unit only those of its layer") {
   host net(every_store(), {.nodes = make_ring(3), .grain = grain::unit}, types(), 1);
   const std::size_t at_first = net.actors().spawned;

@@ -125,6 +125,28 @@ TEST_CASE("routes and multicasts take the shortest ways that faults leave") {
   CHECK(survivors > 25);
 }
 
+/// In the routing tables of some of its nodes.
+std::size_t count_wrong_entries(const topology& machine) {
+  const std::vector<node_id> nodes = machine.working_nodes();
+  std::vector<std::vector<std::size_t>> hops(machine.node_count());
+  for (const node_id node : nodes) {
+    hops[index_of(node)] = search_from(machine, node);
+  }
+  std::size_t wrong = 0;
+  for (std::size_t rank = 0; rank < nodes.size(); rank += rank < 12 ? 1 : 7) {
+    const node_id here = nodes[rank];
+    for (const node_range targets : ranges_of(nodes)) {
+      fan_out(machine, here, targets, [&](node_id next, node_range part) {
+        wrong += are_linked(machine, here, next) ? 0 : 1;
+        for (std::size_t target = index_of(part.first); target < index_of(part.end); ++target) {
+          wrong += hops[index_of(next)][target] + 1 == hops[index_of(here)][target] ? 0 : 1;
+        }
+      });
+    }
+  }
+  return wrong;
+}
+
 TEST_CASE(
     "on a large machine too every entry of a table leads round the faults by a shortest way") {
   for (const std::shared_ptr<const topology>& whole :
@@ -140,24 +162,7 @@ TEST_CASE(
                 .pes = {node_id{5}, node_id{260}}};
     }
     const auto machine = make_damaged(whole, failed);
-    const std::vector<node_id> nodes = machine->working_nodes();
-    std::vector<std::vector<std::size_t>> hops(machine->node_count());
-    for (const node_id node : nodes) {
-      hops[index_of(node)] = search_from(*machine, node);
-    }
-    std::size_t wrong = 0;
-    for (std::size_t rank = 0; rank < nodes.size(); rank += rank < 12 ? 1 : 7) {
-      const node_id here = nodes[rank];
-      for (const node_range targets : ranges_of(nodes)) {
-        fan_out(*machine, here, targets, [&](node_id next, node_range part) {
-          wrong += are_linked(*machine, here, next) ? 0 : 1;
-          for (std::size_t target = index_of(part.first); target < index_of(part.end); ++target) {
-            wrong += hops[index_of(next)][target] + 1 == hops[index_of(here)][target] ? 0 : 1;
-          }
-        });
-      }
-    }
-    CHECK(wrong == 0);
+    CHECK(count_wrong_entries(*machine) == 0);
   }
 }
 

@@ -2,8 +2,6 @@
 
 #include <chrono>
 
-#include <chrono>
-
 #include <ganglion/bookmark.hpp>
 #include <ganglion/simulation.hpp>
 #include <ganglion/slots.hpp>
