@@ -52,9 +52,10 @@ TEST_CASE("a failed point loses no other, and users' text stays text") {
 
 TEST_CASE("a sweep that is interrupted keeps the points that it has") {
   sweep("--help");
+  // SIGTERM goes by way of another thread, so the point could end before that is heard.
   const auto done = shell(
       "mkfifo gate.csv; ganglion sweep net.toml --vary layer.a.initial=1,gate.csv,2 --out cut & "
-      "exec 3>gate.csv; kill -TERM $!; echo 1,1,1,1,1,1,1,1 >&3; exec 3>&-; wait $!");
+      "exec 3>gate.csv; kill -INT $!; echo 1,1,1,1,1,1,1,1 >&3; exec 3>&-; wait $!");
   CHECK(done.status == 130);
   check_holds(done.err, {"stopped after 1 of 3 points"});
   CHECK(nlohmann::json::parse(read_file(scratch_path("cut/sweep.json")))["points"].size() == 1);
