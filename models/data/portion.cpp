@@ -95,9 +95,9 @@ void note_rounding(const table& file, std::size_t column, std::vector<std::strin
   double most = -INFINITY;
   double error = 0;
   for (const double number : *numbers) {  // A missing value changes none of them.
-    least = std::fmin(least, number);
-    most = std::fmax(most, number);
-    error = std::fmax(error, std::abs(number - static_cast<float>(number)));
+    least = std::min(least, number);
+    most = std::max(most, number);
+    error = std::max(error, std::abs(number - static_cast<float>(number)));
   }
   if (most > least && error > (most - least) / 1000) {
     notes.push_back(fmt::format(
