@@ -14,7 +14,7 @@ namespace ganglion {
 namespace {
 
 constexpr std::size_t figures_max = 12;
-constexpr std::size_t drawn_units_max = 1'000'000;
+constexpr std::size_t pictured_units_max = 1'000'000;
 
 titled_figure draw_layer(const layer& description, std::span<const float> outputs) {
   const auto side =
@@ -98,7 +98,7 @@ public:
       }
       outputs.insert(outputs.end(), values.begin(), values.end());
       if (found.figures.size() < figures_max && !values.empty() &&
-          values.size() <= drawn_units_max) {
+          values.size() <= pictured_units_max) {
         found.figures.push_back(draw_layer(description, values));
       }
     }
