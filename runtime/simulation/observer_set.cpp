@@ -66,7 +66,17 @@ void observer_set::start() {
     for (entry& each : entries_) {
       each.earliest_look = *first_step_ + (*first_step_ > 0 ? 1 : 0);  // That one has been seen.
     }
-    with_net_at_rest([&](observer& each) { each.on_start(*this); });
+    std::ptrdiff_t started = 0;
+    try {
+      with_net_at_rest([&](observer& each) {
+        each.on_start(*this);
+        ++started;
+      });
+    } catch (...) {
+      unstarted_.assign(entries_.begin() + started, entries_.end());
+      entries_.erase(entries_.begin() + started, entries_.end());
+      throw;
+    }
   }
 }
 
@@ -140,6 +150,9 @@ void observer_set::close() {
     if (is_sound()) {
       attempt([&] { call_on(*each.listener, [&](observer& own) { own.on_end(*this); }); });
     }
+    attempt([&] { call_on(*each.listener, std::mem_fn(&observer::close)); });
+  }
+  for (const entry& each : std::exchange(unstarted_, {})) {
     attempt([&] { call_on(*each.listener, std::mem_fn(&observer::close)); });
   }
   if (first_failure) {

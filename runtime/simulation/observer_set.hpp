@@ -58,6 +58,7 @@ private:
 
   deployment* net_;
   std::vector<entry> entries_;
+  std::vector<entry> unstarted_;  ///< From one whose `on_start` has thrown. They hear only `close`.
   event_log held_;
   std::optional<std::uint64_t> first_step_;  ///< Set once they have started.
   bool is_at_rest_ = false;

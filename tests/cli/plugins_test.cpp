@@ -64,7 +64,7 @@ TEST_CASE("a library that cannot serve is refused with its cause and adds nothin
   const std::string list = "ganglion list --plugin ";
   check_refused(list + GANGLION_TEST_PLUGINS "/libold_plugin.so",
                 {"libold_plugin.so", "built for ganglion 0.0.1", GANGLION_VERSION});
-  check_refused(list + GANGLION_TEST_PLUGINS "/../support/libganglion_support.so",
+  check_refused(list + GANGLION_TEST_PLUGINS "/../lib/libganglion_support.so",
                 {"no GANGLION_PLUGIN"});
   check_refused(list + "$examples/xor.toml", {"xor.toml", "give a shared library"});
   check_refused(list + "nowhere.so", {"nowhere.so", "No such file"});
