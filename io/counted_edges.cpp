@@ -60,7 +60,9 @@ std::vector<std::size_t> read_counts(line_reader& lines, const file_dialect& dia
 }
 
 /// The number of rows that follow, and the width of the first.
-std::pair<std::size_t, std::size_t> measure_body(line_reader lines, const file_dialect& dialect) {
+using body_size = std::pair<std::size_t, std::size_t>;
+
+body_size measure_body(line_reader lines, const file_dialect& dialect) {
   std::size_t rows = 0;
   std::size_t width = 0;
   for (; skip_to_row(lines, dialect); ++rows) {
@@ -88,9 +90,10 @@ std::optional<counts_line> find_counts(const opened_source& file, const file_dia
                                        std::optional<std::size_t> source_count) {
   line_reader lines(file.text);
   std::vector<std::size_t> counts = read_counts(lines, dialect);
-  const auto body = measure_body(lines, dialect);
-  const std::size_t rows = body.first;
-  const std::size_t next_width = body.second;
+  const bool could_be_counts =
+      !counts.empty() && counts.size() <= 3 && std::ranges::count(counts, 0) == 0;
+  // Most edge files are known by their first row, and are spared a pass over the rest.
+  const auto [rows, next_width] = could_be_counts ? measure_body(lines, dialect) : body_size{};
   const bool is_said = dialect.format == file_format::counted;
   const auto refuse = [&](const std::string& why) {
     if (is_said || counts.size() == 1) {
@@ -98,7 +101,7 @@ std::optional<counts_line> find_counts(const opened_source& file, const file_dia
     }
     return std::nullopt;
   };
-  if (counts.empty() || counts.size() > 3 || std::ranges::count(counts, 0) > 0 || rows == 0) {
+  if (rows == 0) {
     counts.clear();
     return refuse("expected the numbers of vertices and edges");
   }

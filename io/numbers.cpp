@@ -6,16 +6,14 @@
 #include <cmath>
 #include <string>
 
+#include <ganglion/io/text.hpp>
+
 namespace ganglion {
 
 namespace {
 
 bool is_digit(char letter) {
   return letter >= '0' && letter <= '9';
-}
-
-char lower(char letter) {
-  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
 }
 
 /// Takes a sign off the front, and returns 1 or -1.
@@ -93,14 +91,16 @@ bool looks_numeric(std::string_view text) {
   constexpr std::array styles{number_style{'.'}, number_style{','}, number_style{'.', ','},
                               number_style{',', '.'}, number_style{'.', '\''}};
   const bool starts_with_letter =
-      !text.empty() && lower(text.front()) >= 'a' && lower(text.front()) <= 'z';
+      !text.empty() && ascii_lower(text.front()) >= 'a' && ascii_lower(text.front()) <= 'z';
   return !starts_with_letter && std::ranges::any_of(text, is_digit) &&
          std::ranges::any_of(styles,
                              [&](auto style) { return parse_number(text, style).has_value(); });
 }
 
 std::optional<double> parse_truth(std::string_view text) {
-  const auto is = [&](std::string_view word) { return std::ranges::equal(text, word, {}, lower); };
+  const auto is = [&](std::string_view word) {
+    return std::ranges::equal(text, word, {}, ascii_lower);
+  };
   return is("true") || is("false") ? std::optional(is("true") ? 1.0 : 0.0) : std::nullopt;
 }
 
@@ -124,8 +124,8 @@ bool is_missing(std::string_view text) {
   constexpr std::array<std::string_view, 16> marks{
       "",     "?",    "-",    ".",       "na",      "n/a",   "nan",   "-nan",
       "null", "none", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?"};
-  return std::ranges::any_of(marks,
-                             [&](auto mark) { return std::ranges::equal(text, mark, {}, lower); });
+  return std::ranges::any_of(
+      marks, [&](auto mark) { return std::ranges::equal(text, mark, {}, ascii_lower); });
 }
 
 bool could_be_thousands(std::string_view text, char mark) {

@@ -102,9 +102,7 @@ std::string composed(std::string_view text) {
 std::string name_key(std::string_view name) {
   std::string key =
       is_ascii(name) ? std::string(name) : mapped(name, UTF8PROC_COMPAT | UTF8PROC_CASEFOLD);
-  for (char& letter : key) {
-    letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-  }
+  std::ranges::transform(key, key.begin(), ascii_lower);
   std::erase_if(key, [](char letter) {
     return std::string_view(" \t\n_-.()[]").find(letter) != std::string_view::npos;
   });

@@ -22,7 +22,7 @@ std::optional<hop> detours::usual_hop(node_id here, node_id target) const {
     const hop way = whole_->next_hop(at, target);
     if (!works(at, way.next)) {
       return at != here && has_path_as_short(at, target)
-                 ? std::optional(hop{first.next, id_at<node_id>(index_of(target) + 1)})
+                 ? std::optional(hop{first.next, node_range::only(target).end})
                  : std::nullopt;
     }
     for (std::size_t landmark = 0; landmark < distances_.size(); ++landmark) {
@@ -34,7 +34,7 @@ std::optional<hop> detours::usual_hop(node_id here, node_id target) const {
     at = way.next;
   }
   if (left_behind.count() < distances_.size()) {
-    first.end = id_at<node_id>(index_of(target) + 1);
+    first.end = node_range::only(target).end;
   }
   return first;
 }

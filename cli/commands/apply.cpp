@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <ganglion/experiment.hpp>
+#include <ganglion/io/dialect.hpp>
 
 #include "commands/commands.hpp"
 #include "commands/stop_signals.hpp"
@@ -31,8 +32,7 @@ void require_changeable(const setting& value) {
 setting with_new_rows(setting settings, const std::string& file) {
   if (const setting* data = settings.find("data")) {
     setting table = *data;
-    if (const setting* train = data->find("train");
-        train != nullptr && train->is_table() && train->find("path") != nullptr) {
+    if (const setting* train = data->find("train"); train != nullptr && has_path(*train)) {
       for (const setting& key : train->as_table()) {
         table.set(key.name(), key);
       }

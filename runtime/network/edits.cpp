@@ -9,11 +9,7 @@ namespace {
 class draft {
 public:
   draft(const schema& types, std::span<const wiring::pointer> wirings)
-      : net_(types.net()), types_(&types), wirings_(wirings) {
-    for (const layer& each : net_.layers()) {
-      next_id_ += each.size;
-    }
-  }
+      : net_(types.net()), types_(&types), wirings_(wirings), next_id_(id_count(net_)) {}
 
   void operator()(const edit::add& wanted) {
     require_layer(wanted.layer);
@@ -184,11 +180,19 @@ private:
   /// Of each projection, the last target that was looked at, and its sources.
   std::map<projection_id, std::pair<std::optional<std::uint32_t>, std::set<std::uint32_t>>>
       last_rows_;
-  std::size_t next_id_ = 0;
+  std::size_t next_id_;
   std::map<projection_id, edge_draft> drafts_;
 };
 
 }  // namespace
+
+std::size_t id_count(const network& net) {
+  std::size_t count = 0;
+  for (const layer& each : net.layers()) {
+    count += each.size;
+  }
+  return count;
+}
 
 network edited(const schema& types, std::span<const wiring::pointer> wirings,
                std::span<const edit::any> edits) {

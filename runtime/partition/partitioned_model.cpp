@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "network/edits.hpp"
+
 namespace ganglion {
 
 partitioned_model::partitioned_model(const revision& first, std::shared_ptr<const topology> nodes,
@@ -19,12 +21,8 @@ partitioned_model::partitioned_model(const revision& first, std::shared_ptr<cons
 }
 
 void partitioned_model::adopt(revision next) {
-  std::size_t ids = 0;
-  for (const layer& each : net().layers()) {
-    ids += each.size;
-  }
   rebuilt_ = next.layers_moved_since(present_);
-  replace(next.net, next.is_restart ? SIZE_MAX : ids);
+  replace(next.net, next.is_restart ? SIZE_MAX : id_count(net()));
   present_ = std::move(next);
   survey_channels();
 }

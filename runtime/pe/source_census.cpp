@@ -54,14 +54,15 @@ bool source_census::count(projection_id id, const rewiring& change) {
       continue;
     }
     is_here = true;
-    if (change.before && !uses_.empty()) {
+    if (uses_.empty()) {
+      break;
+    }
+    if (change.before) {
       change.before->connections_of(member, row);
       std::ranges::for_each(row, [&](const connection& one) { --uses_[one.source]; });
     }
-    if (!uses_.empty()) {
-      model_->wiring(id).connections_of(member, row);
-      std::ranges::for_each(row, [&](const connection& one) { ++uses_[one.source]; });
-    }
+    model_->wiring(id).connections_of(member, row);
+    std::ranges::for_each(row, [&](const connection& one) { ++uses_[one.source]; });
   }
   return is_here;
 }

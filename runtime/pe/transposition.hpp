@@ -8,8 +8,8 @@ namespace ganglion {
 void require_transposable(const schema& net, projection_id mirror);
 
 /// One PE's part in the total exchange that gives a mirror its original's weights. The PE gathers
-/// the rows of its population of the original, and sends each holder of the mirror the columns of
-/// that holder's units. From what it is sent, it puts the rows of its own population of the mirror
+/// the rows of its share of the original, and sends each holder of the mirror the columns of
+/// that holder's units. From what it is sent, it puts the rows of its own share of the mirror
 /// together.
 class transposition final : public pe_task {
 public:

@@ -6,11 +6,11 @@
 
 namespace ganglion {
 
-/// All that a worker needs in order to build its population of a net.
+/// All that a worker needs in order to build its share of a net.
 struct worker_config {
   std::size_t process = 0;
   std::size_t process_count = 0;
-  double memory_bytes = 0;  ///< An estimate, for this population.
+  double memory_bytes = 0;  ///< An estimate, for that share.
   std::vector<layer> layers;
   std::vector<channel::any> channels;
   std::vector<projection> projections;
@@ -38,7 +38,7 @@ bool withholds_weights(const partitioned_model& model, projection_id id);
 /// For any worker: `process` and `machine` are yet to be set.
 worker_config make_worker_config(const partitioned_model& model, const machine& hardware);
 
-/// Throws `input_error` if the population does not fit this computer, or needs types that it lacks.
+/// Throws `input_error` if its share does not fit this computer, or needs types that it lacks.
 std::unique_ptr<partitioned_model> build_from_config(worker_config given, const registry& types,
                                                      const run_options& options);
 revision follow_edits(worker_edits given, const partitioned_model& model);

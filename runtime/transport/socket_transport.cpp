@@ -63,8 +63,8 @@ using connection_ptr = std::shared_ptr<tcp_connection>;
 /// empty one is a heartbeat, and the first is the greeting.
 ///
 /// Its thread does no other work and sends the heartbeats, so a busy process is never silent. Its
-/// private functions run there alone. It is built on Asio, since CAF's sockets do not let us check
-/// whose a certificate is.
+/// private functions run there alone, but for `put` and `resolve`. It is built on Asio, since CAF's
+/// sockets do not let us check whose a certificate is.
 class socket_transport final : public transport {
 public:
   socket_transport(transport_settings given, transport_listener& listener)

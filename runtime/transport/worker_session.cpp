@@ -56,7 +56,7 @@ void worker_session::run(std::string message, const registry& types, std::size_t
                             .should_stop = [this] { return has_ended_.load(); }};
   const auto model = build_from_config(std::move(given), types, options);
   gateway others(*model, process, processes,
-                 [this](std::size_t, std::string packet_batch) { send_(std::move(packet_batch)); });
+                 [this](std::size_t, std::string batch) { send_(std::move(batch)); });
   engine actors(*model, options, &others);
   const inbound_queue::attachment attached(mail_, actors);
   const auto begin = [&](std::uint32_t generation) {

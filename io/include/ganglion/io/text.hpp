@@ -18,6 +18,11 @@ std::vector<std::string_view> words_of(std::string_view line, std::string_view m
 /// Without blanks, no-break spaces and NULs at either end.
 std::string_view trim(std::string_view text);
 
+/// Unlike `std::tolower`, the same in every locale.
+constexpr char ascii_lower(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+
 /// In Unicode's composed form, so that text which looks the same is the same.
 std::string composed(std::string_view text);
 
