@@ -1,6 +1,5 @@
 find_package(CLI11 2.1 REQUIRED)
 find_package(PNG REQUIRED)
-find_package(tomlplusplus 3.3 REQUIRED)
 pkg_check_modules(libedit REQUIRED IMPORTED_TARGET libedit)
 
 # A library of its own, so that tests can write their experiments in TOML.
@@ -8,7 +7,7 @@ add_library(ganglion_cli_input STATIC
   input/experiment_file.cpp input/overrides.cpp input/sweep_plan.cpp)
 target_include_directories(ganglion_cli_input PUBLIC .)
 target_link_libraries(ganglion_cli_input
-  PUBLIC ganglion::models fmt::fmt PRIVATE Boost::headers tomlplusplus::tomlplusplus)
+  PUBLIC ganglion::models fmt::fmt PRIVATE Boost::headers)
 ganglion_configure(ganglion_cli_input)
 
 add_library(ganglion_cli OBJECT

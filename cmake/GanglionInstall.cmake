@@ -11,7 +11,7 @@ install(EXPORT ganglion NAMESPACE ganglion:: FILE ganglionConfig.cmake
 write_basic_package_version_file(ganglionConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/ganglionConfigVersion.cmake DESTINATION ${package_folder})
 
-install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DATADIR}/ganglion
+install(DIRECTORY docs examples presets DESTINATION ${CMAKE_INSTALL_DATADIR}/ganglion
   PATTERN "build*" EXCLUDE REGEX "examples/CMakeLists.txt$" EXCLUDE)
 install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DATADIR}/ganglion)
 

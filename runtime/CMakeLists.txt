@@ -20,7 +20,17 @@ target_sources(ganglion_runtime PUBLIC FILE_SET HEADERS
   BASE_DIRS ${CMAKE_CURRENT_BINARY_DIR}/include
   FILES ${CMAKE_CURRENT_BINARY_DIR}/include/ganglion/version.hpp)
 
+file(GLOB presets CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/presets/*.toml)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${presets})
+set(preset_files "")
+foreach(preset IN LISTS presets)
+  cmake_path(GET preset STEM name)
+  file(READ ${preset} text)
+  string(APPEND preset_files "\npreset_file{\"${name}\", R\"toml(${text})toml\"},")
+endforeach()
+configure_file(experiment/preset_files.hpp.in generated/preset_files.hpp @ONLY)
+target_include_directories(ganglion_runtime PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
 # Highway includes the first again for each target. The others alone read Asio's and cereal's headers.
 set_source_files_properties(kernels/kernels.cpp transport/socket_transport.cpp protocol/messages.cpp
-  PROPERTIES
-  SKIP_UNITY_BUILD_INCLUSION ON)
+  timekeeping/clock_state.cpp PROPERTIES   SKIP_UNITY_BUILD_INCLUSION ON)

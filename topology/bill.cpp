@@ -1,4 +1,6 @@
-#include <ganglion/detail/cost_model.hpp>
+#include <ganglion/detail/bill.hpp>
+
+#include <algorithm>
 
 namespace ganglion {
 

@@ -1,48 +1,17 @@
 #include <ganglion/detail/cost_model.hpp>
 
-#include <boost/container/small_vector.hpp>
-
+#include <algorithm>
 #include <deque>
 #include <map>
-#include <queue>
 #include <utility>
 
 #include <ganglion/error.hpp>
-
-#include "link_table.hpp"
 
 namespace ganglion {
 
 namespace {
 
 constexpr std::size_t open_steps_max = 2;
-
-/// A copy is at a node, or a PE goes on with its jobs.
-struct timed_event {
-  static constexpr std::uint32_t no_copy = UINT32_MAX;
-
-  double time;
-  std::uint64_t serial;  ///< Events of one moment happen in the order in which they were planned.
-  node_id node;
-  std::uint32_t copy;
-
-  bool operator>(const timed_event& other) const {
-    return std::tie(time, serial) > std::tie(other.time, other.serial);
-  }
-};
-
-/// A packet on its way to some of its targets.
-// NOLINTNEXTLINE(bugprone-exception-escape): moving a small_vector of ranges cannot throw
-struct packet_copy {
-  boost::container::small_vector<node_range, 1> targets;
-  std::uint64_t bytes = 0;
-  packet_tag tag;
-  std::uint64_t step = 0;
-  std::optional<std::uint32_t> link;  ///< That it is on.
-  /// The arrival of the next copy on that link. Only a link's first is among the events, which
-  /// keeps those few.
-  std::optional<timed_event> follower;
-};
 
 struct open_step {
   struct mailbox {
@@ -53,47 +22,36 @@ struct open_step {
   struct slot_pass {
     std::vector<const job::send_in_slots*> packets;
     std::size_t missing = 0;
-    double ready_at = 0;
+    picoseconds ready_at = 0;
   };
 
   std::shared_ptr<const workload> load;
   std::map<packet_tag, slot_pass> passes;
   std::map<std::pair<node_id, packet_tag>, mailbox> mail;
-  std::size_t unfinished = 0;  ///< Jobs and copies.
+  std::vector<packet_tag> tags;  ///< Of its packets, by half of their tickets.
+  std::size_t unfinished = 0;    ///< Jobs and deliveries.
 };
 
-struct node_state {
-  struct queued_job {
+struct job_queue {
+  struct entry {
     const job::any* job;
     std::uint64_t step;
   };
 
-  std::vector<queued_job> jobs;
-  std::size_t next_job = 0;
-  bool is_planned = false;  ///< An event will have it go on.
+  std::vector<entry> jobs;
+  std::size_t next = 0;
   bool is_at_work = false;  ///< On the job before the next.
-  double busy_until = 0;
-  std::uint64_t operations = 0;
-  std::uint64_t packets = 0;
-};
-
-struct link_state {
-  double free_at = 0;
-  std::uint32_t last_copy = timed_event::no_copy;
-  std::uint64_t packets = 0;
-  std::uint64_t bytes = 0;
 };
 
 }  // namespace
 
-class cost_model::simulation {
+class cost_model::replay {
 public:
-  simulation(const topology& machine, const costs& prices)
-      : machine_(&machine),
-        prices_(prices),
-        wires_(std::make_shared<const link_table>(machine)),
-        nodes_(machine.node_count()),
-        links_(wires_->direction_count()) {}
+  replay(const topology& nodes, const costs& prices, std::uint64_t seed)
+      : machine_(nodes, prices, seed), host_node_(nodes.host_node()), queues_(nodes.node_count()) {}
+
+  timed_machine& machine() { return machine_; }
+  bool has_open_steps() const { return !steps_.empty(); }
 
   void add(workload load) {
     close_steps(open_steps_max - 1);
@@ -113,15 +71,16 @@ public:
       if (called.empty() || called.back() != node) {
         called.push_back(node);
       }
-      nodes_[index_of(node)].jobs.push_back({&task, number});
+      queues_[index_of(node)].jobs.push_back({&task, number});
     }
     for (const job::send& feed : step.load->from_host) {
-      host_packets_ += leaves(machine_->host_node(), feed) ? 1 : 0;
-      launch(now_, machine_->host_node(), feed, number);
+      if (const auto ticket = start(host_node_, feed, number)) {
+        machine_.inject(feed.targets, feed.bytes, *ticket);
+      }
     }
     std::ranges::sort(called);  // Nodes report in any order.
     for (const node_id node : called) {
-      plan_to_go_on(node);
+      machine_.wake_later(node);
     }
   }
 
@@ -129,122 +88,68 @@ public:
   void close_steps(std::size_t left) {
     for (; steps_.size() > left; steps_.pop_front(), ++first_step_) {
       while (steps_.front().unfinished > 0) {
-        if (events_.empty()) {
+        if (machine_.is_at_rest()) {
           throw run_error("cost model: a node waits for a packet that nobody sends");
         }
-        const timed_event next = events_.top();
-        events_.pop();
-        now_ = next.time;
-        next.copy == timed_event::no_copy ? go_on(next.node) : pass(next.node, next.copy);
+        take(machine_.next());
       }
     }
-  }
-
-  bill write_bill() const {
-    bill total{.seconds = now_, .slots = slots_, .packets = host_packets_};
-    std::uint64_t bytes = 0;
-    for (const node_id node : machine_->working_nodes()) {
-      const node_state& own = nodes_[index_of(node)];
-      total.operations += own.operations;
-      total.packets += own.packets;
-      if (machine_->is_pe(node)) {
-        const double computing = static_cast<double>(own.operations) * prices_.operation;
-        const double sending = static_cast<double>(own.packets) * prices_.startup;
-        total.pes.push_back(
-            {node, {computing, sending, std::max(0.0, now_ - computing - sending)}});
-      }
-      for (const node_id next : wires_->neighbours(node)) {
-        if (const link_state& used = links_[wires_->direction(node, next)]; used.packets > 0) {
-          total.links.push_back(
-              {node, next, used.packets, used.bytes,
-               static_cast<double>(used.bytes) / prices_of(node, next).bandwidth});
-          bytes += used.bytes;
-        }
-      }
-    }
-    total.joules = static_cast<double>(bytes) * prices_.hop_energy +
-                   static_cast<double>(total.operations) * prices_.operation_energy;
-    return total;
   }
 
 private:
-  static bool leaves(node_id sender, const job::send& packet) {
-    return std::ranges::any_of(
-        packet.targets, [&](node_range targets) { return targets != node_range::only(sender); });
-  }
-
-  const link_costs& prices_of(node_id from, node_id to) const {
-    return machine_->level(from) == machine_->level(to) ? prices_.horizontal : prices_.vertical;
-  }
-
   open_step& step_at(std::uint64_t number) { return steps_[number - first_step_]; }
 
-  void plan_to_go_on(node_id node) {
-    if (node_state& own = nodes_[index_of(node)]; !std::exchange(own.is_planned, true)) {
-      events_.push({std::max(now_, own.busy_until), serial_++, node, timed_event::no_copy});
+  void take(const timed_machine::happening& event) {
+    if (event.is_wake) {
+      go_on(event.node);
+    } else if (event.is_delivery) {
+      const std::uint64_t step = first_step_ + (first_step_ + event.ticket) % open_steps_max;
+      --step_at(step).unfinished;
+      deliver(event.node, step_at(step).tags[event.ticket / open_steps_max], step);
     }
   }
 
-  void plan_copy(double time, node_id node, packet_copy copy) {
-    ++step_at(copy.step).unfinished;
-    if (free_copies_.empty()) {
-      free_copies_.push_back(static_cast<std::uint32_t>(copies_.size()));
-      copies_.emplace_back();
+  std::uint32_t ticket_for(packet_tag tag, std::uint64_t step, std::size_t deliveries) {
+    open_step& own = step_at(step);
+    own.unfinished += deliveries;
+    if (own.tags.empty() || own.tags.back() != tag) {
+      own.tags.push_back(tag);
     }
-    const timed_event arrival{time, serial_++, node, free_copies_.back()};
-    free_copies_.pop_back();
-    const std::uint32_t ahead = copy.link
-                                    ? std::exchange(links_[*copy.link].last_copy, arrival.copy)
-                                    : timed_event::no_copy;
-    copies_[arrival.copy] = std::move(copy);
-    if (ahead == timed_event::no_copy) {
-      events_.push(arrival);
-    } else {
-      copies_[ahead].follower = arrival;
-    }
+    return static_cast<std::uint32_t>((own.tags.size() - 1) * open_steps_max +
+                                      step % open_steps_max);
   }
 
-  void launch(double time, node_id node, const job::send& packet, std::uint64_t step) {
-    plan_copy(time, node,
-              {{packet.targets.begin(), packet.targets.end()}, packet.bytes, packet.tag, step});
+  /// Delivers the sender's own copy. Returns a ticket if there are other targets.
+  std::optional<std::uint32_t> start(node_id sender, const job::send& packet, std::uint64_t step) {
+    std::size_t others = count_nodes(packet.targets);
+    if (holds(packet.targets, sender)) {
+      --others;
+      deliver(sender, packet.tag, step);
+    }
+    return others > 0 ? std::optional(ticket_for(packet.tag, step, others)) : std::nullopt;
   }
 
-  /// Returns when the packet is ready. A PE that is busy starts it as soon as it is free.
-  double start_packet(node_id node) {
-    node_state& own = nodes_[index_of(node)];
-    ++own.packets;
-    own.busy_until = std::max(now_, own.busy_until) + (machine_->is_pe(node) ? prices_.startup : 0);
-    return own.busy_until;
+  void originate(node_id node, const job::send& packet, std::uint64_t step) {
+    if (const auto ticket = start(node, packet, step)) {
+      machine_.send(node, packet.targets, packet.bytes, *ticket);
+    }
   }
 
   void join_pass(const job::send_in_slots& rider, std::uint64_t step) {
     open_step::slot_pass& pass = step_at(step).passes[{rider.tag.moment, rider.pass}];
-    pass.ready_at = std::max(pass.ready_at, start_packet(rider.path.front()));
+    pass.ready_at = std::max(pass.ready_at, machine_.pay_for(rider.path.front(), rider.bytes));
     pass.packets.push_back(&rider);
     if (--pass.missing > 0) {
       return;
     }
-    const auto largest =
-        static_cast<double>(std::ranges::max(pass.packets, {}, &job::send_in_slots::bytes)->bytes);
-    const double slot = largest / prices_.horizontal.bandwidth + prices_.horizontal.latency;
-    slots_free_at_ = std::max(slots_free_at_, pass.ready_at) + rider.time_quantum * slot;
-    slots_ += rider.time_quantum;
+    const std::uint64_t largest =
+        std::ranges::max(pass.packets, {}, &job::send_in_slots::bytes)->bytes;
+    slots_free_at_ = std::max(slots_free_at_, pass.ready_at) +
+                     machine_.quantum_time(rider.time_quantum, largest);
+    machine_.count_slots(rider.time_quantum);
     for (const job::send_in_slots* each : pass.packets) {
-      for (std::size_t hop = 1; hop < each->path.size(); ++hop) {
-        link_state& used = links_[wires_->direction(each->path[hop - 1], each->path[hop])];
-        ++used.packets;
-        used.bytes += each->bytes;
-      }
-      const node_id target = each->path.back();
-      plan_copy(slots_free_at_, target, {{node_range::only(target)}, each->bytes, each->tag, step});
+      machine_.carry(each->path, each->bytes, ticket_for(each->tag, step, 1), slots_free_at_);
     }
-  }
-
-  void originate(node_id node, const job::send& packet, std::uint64_t step) {
-    if (!leaves(node, packet)) {
-      return packet.targets.empty() ? void() : deliver(node, packet.tag, step);
-    }
-    launch(start_packet(node), node, packet, step);
   }
 
   void deliver(node_id node, packet_tag tag, std::uint64_t step) {
@@ -253,45 +158,42 @@ private:
     if (box.combiner != nullptr && box.arrived == box.combiner->parts.count) {
       --step_at(step).unfinished;
       originate(node, box.combiner->result, step);
-    } else if (node_state& own = nodes_[index_of(node)];
-               own.next_job < own.jobs.size() && is_ready(node, own.jobs[own.next_job])) {
-      plan_to_go_on(node);
+    } else if (job_queue& own = queues_[index_of(node)];
+               own.next < own.jobs.size() && is_ready(node, own.jobs[own.next])) {
+      machine_.wake_later(node);
     }
   }
 
-  bool is_ready(node_id node, node_state::queued_job next) {
+  bool is_ready(node_id node, job_queue::entry next) {
     const auto* awaited = std::get_if<job::receive>(next.job);
     return awaited == nullptr ||
            step_at(next.step).mail[{node, awaited->tag}].arrived >= awaited->count;
   }
 
   void go_on(node_id node) {
-    node_state& own = nodes_[index_of(node)];
-    while (own.busy_until <= now_) {
+    job_queue& own = queues_[index_of(node)];
+    while (machine_.is_free(node)) {
       if (std::exchange(own.is_at_work, false)) {
-        --step_at(own.jobs[own.next_job - 1].step).unfinished;
+        --step_at(own.jobs[own.next - 1].step).unfinished;
       }
-      if (own.next_job == own.jobs.size() || !is_ready(node, own.jobs[own.next_job])) {
+      if (own.next == own.jobs.size() || !is_ready(node, own.jobs[own.next])) {
         break;
       }
-      begin(node, own.jobs[own.next_job++]);
+      own.is_at_work = true;
+      begin(node, own.jobs[own.next++]);
     }
     // Jobs that are done make room, once they are the greater part.
-    if (!own.is_at_work && 2 * own.next_job > own.jobs.size()) {
-      own.jobs.erase(own.jobs.begin(), own.jobs.begin() + std::exchange(own.next_job, 0));
+    if (!own.is_at_work && 2 * own.next > own.jobs.size()) {
+      own.jobs.erase(own.jobs.begin(), own.jobs.begin() + std::exchange(own.next, 0));
     }
-    own.is_planned = false;
-    if (own.busy_until > now_) {
-      plan_to_go_on(node);
+    if (!machine_.is_free(node)) {
+      machine_.wake_when_free(node);
     }
   }
 
-  void begin(node_id node, node_state::queued_job next) {
-    node_state& own = nodes_[index_of(node)];
-    own.is_at_work = true;
+  void begin(node_id node, job_queue::entry next) {
     if (const auto* work = std::get_if<job::compute>(next.job)) {
-      own.operations += work->operations;
-      own.busy_until = now_ + static_cast<double>(work->operations) * prices_.operation;
+      machine_.compute(node, *work);
     } else if (const auto* packet = std::get_if<job::send>(next.job)) {
       originate(node, *packet, next.step);
     } else if (const auto* rider = std::get_if<job::send_in_slots>(next.job)) {
@@ -299,73 +201,35 @@ private:
     }
   }
 
-  void pass(node_id node, std::uint32_t slot) {
-    const packet_copy copy = std::move(copies_[slot]);
-    free_copies_.push_back(slot);
-    if (copy.follower) {
-      events_.push(*copy.follower);
-    } else if (copy.link) {
-      links_[*copy.link].last_copy = timed_event::no_copy;
-    }
-    boost::container::small_vector<std::pair<node_id, packet_copy>, 8> onward;
-    bool has_arrived = false;
-    for (const node_range targets : copy.targets) {
-      has_arrived |= fan_out(*machine_, node, targets, [&](node_id next, node_range part) {
-        auto way = std::ranges::find(onward, next, &std::pair<node_id, packet_copy>::first);
-        if (way == onward.end()) {
-          way = onward.insert(way, {next, {{}, copy.bytes, copy.tag, copy.step}});
-        }
-        way->second.targets.push_back(part);
-      });
-    }
-    const double ready = now_ + (machine_->is_pe(node) ? 0 : prices_.switch_delay);
-    for (auto& [next, part] : onward) {
-      part.link = static_cast<std::uint32_t>(wires_->direction(node, next));
-      link_state& used = links_[*part.link];
-      const link_costs& price = prices_of(node, next);
-      used.free_at =
-          std::max(ready, used.free_at) + static_cast<double>(copy.bytes) / price.bandwidth;
-      ++used.packets;
-      used.bytes += copy.bytes;
-      plan_copy(used.free_at + price.latency, next, std::move(part));
-    }
-    if (has_arrived) {
-      deliver(node, copy.tag, copy.step);
-    }
-    --step_at(copy.step).unfinished;
-  }
-
-  const topology* machine_;
-  costs prices_;
-  std::shared_ptr<const link_table> wires_;
-  std::vector<node_state> nodes_;
-  std::vector<link_state> links_;
-  std::uint64_t host_packets_ = 0;
-  std::uint64_t slots_ = 0;
-  double slots_free_at_ = 0;
-
+  timed_machine machine_;
+  node_id host_node_;
+  std::vector<job_queue> queues_;
+  picoseconds slots_free_at_ = 0;
   std::deque<open_step> steps_;
   std::uint64_t first_step_ = 0;
-  double now_ = 0;
-  std::uint64_t serial_ = 0;
-  std::priority_queue<timed_event, std::vector<timed_event>, std::greater<>> events_;
-  std::vector<packet_copy> copies_;
-  std::vector<std::uint32_t> free_copies_;
 };
 
-cost_model::cost_model(const topology& machine, const costs& prices)
-    : simulation_(std::make_unique<simulation>(machine, prices)) {}
+cost_model::cost_model(const topology& machine, const costs& prices, std::uint64_t seed)
+    : replay_(std::make_unique<replay>(machine, prices, seed)) {}
 
 cost_model::~cost_model() = default;
 
 void cost_model::add(workload step) {
-  simulation_->add(std::move(step));
+  replay_->add(std::move(step));
 }
 
 bill cost_model::total() const {
-  simulation ending = *simulation_;
+  if (!replay_->has_open_steps()) {
+    return replay_->machine().total();
+  }
+  replay ending = *replay_;
   ending.close_steps(0);
-  return ending.write_bill();
+  return ending.machine().total();
+}
+
+timed_machine& cost_model::lend_machine() {
+  replay_->close_steps(0);
+  return replay_->machine();
 }
 
 }  // namespace ganglion

@@ -89,8 +89,8 @@ std::string describe_route(const topology& nodes, const std::vector<node_id>& wa
 }
 
 /// Without costs, just the counts.
-traffic simulate(const machine& hardware, workload load) {
-  cost_model model(*hardware.nodes, hardware.costs.value_or(costs()));
+traffic simulate(const machine& hardware, std::uint64_t seed, workload load) {
+  cost_model model(*hardware.nodes, hardware.costs.value_or(costs()), seed);
   model.add(std::move(load));
   traffic sent{.cost = model.total()};
   sent.packets = sent.cost->packets;
@@ -104,14 +104,14 @@ traffic simulate(const machine& hardware, workload load) {
   return sent;
 }
 
-std::optional<traffic> find_traffic(const machine& hardware, const machine_request& asked,
-                                    const std::vector<node_id>& way) {
+std::optional<traffic> find_traffic(const machine& hardware, std::uint64_t seed,
+                                    const machine_request& asked, const std::vector<node_id>& way) {
   if (!asked.bytes) {
     return std::nullopt;
   }
   if (!way.empty()) {
     return simulate(
-        hardware,
+        hardware, seed,
         {.jobs = {{way.front(), job::send{{node_range::only(way.back())}, *asked.bytes}}}});
   }
   if (!asked.pattern) {
@@ -121,7 +121,7 @@ std::optional<traffic> find_traffic(const machine& hardware, const machine_reque
   name.set_origin({std::make_shared<setting_source>(setting_source{"--pattern"})});
   const auto pattern =
       id_at<collective>(name.as_choice({collective_names.begin(), collective_names.end()}));
-  return simulate(hardware,
+  return simulate(hardware, seed,
                   name.blame([&] { return workload_of(pattern, *hardware.nodes, *asked.bytes); }));
 }
 
@@ -129,15 +129,17 @@ std::optional<traffic> find_traffic(const machine& hardware, const machine_reque
 
 void describe_machine(const file_request& file, const machine_request& asked,
                       const registry& types) {
-  const auto [hardware, slots] =
-      find_machine(read_untrusted_experiment(file, types, print_note), types);
+  const setting settings = read_untrusted_experiment(file, types, print_note);
+  const auto [hardware, slots] = find_machine(settings, types);
+  const setting* seed = settings.find("seed");
   const topology& nodes = *hardware.nodes;
   std::vector<node_id> way;
   if (!asked.route_ends.empty()) {
     const node_id source = find_node(nodes, asked.route_ends[0]);
     way = route(nodes, source, find_node(nodes, asked.route_ends[1]));
   }
-  const std::optional<traffic> sent = find_traffic(hardware, asked, way);
+  const std::optional<traffic> sent =
+      find_traffic(hardware, seed != nullptr ? seed->as_integer({.min = 0}) : 1, asked, way);
   const distances apart = nodes.measure();
   if (file.as_json) {
     json result = as_json(nodes, apart);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ganglion/io/toml.hpp>
 #include <ganglion/registry.hpp>
 
 namespace ganglion::cli {
@@ -33,7 +34,5 @@ struct assignment {
 /// Cuts the KEY=VALUE of a command-line option in two.
 assignment split_assignment(const std::string& text, const std::string& option,
                             const file_request& request);
-/// A TOML value, where a bare word is a string.
-setting parse_value(const std::string& text, const setting_origin& origin);
 
 }  // namespace ganglion::cli

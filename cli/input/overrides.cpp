@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <ganglion/detail/wording.hpp>
+#include <ganglion/io/toml.hpp>
 #include <ganglion/topology.hpp>
 
 namespace ganglion::cli {
@@ -54,9 +55,9 @@ setting& enter_table(setting& table, std::string_view& key, const setting& value
 
 void put(setting& settings, const setting& value) {
   std::string_view key = value.origin().key;
-  if (std::cmp_greater(std::ranges::count(key, '.'), depth_max)) {
+  if (std::cmp_greater(std::ranges::count(key, '.'), toml_depth_max)) {
     throw input_error(
-        fmt::format("the key {} is nested more than {} deep", excerpt(key), depth_max));
+        fmt::format("the key {} is nested more than {} deep", excerpt(key), toml_depth_max));
   }
   for (setting* parent = &settings;; key.remove_prefix(1)) {
     const bool in_list = parent->is_list();

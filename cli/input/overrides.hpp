@@ -4,9 +4,6 @@
 
 namespace ganglion::cli {
 
-/// Of tables and lists within each other.
-constexpr std::size_t depth_max = 32;
-
 /// Puts each value at the dotted key of its origin. Among tables such as `[[layer]]`, a part of
 /// the key is a table's `name`, or its number from 1.
 void apply_overrides(setting& settings, const std::vector<setting>& overrides,

@@ -31,7 +31,9 @@ json timing_json(const timing& pace) {
 std::string describe_timing(const timing& pace) {
   return fmt::format("{}{}{}", name_of(pace.mode),
                      pace.mode == mode::bounded ? fmt::format(" by {}", pace.bound) : "",
-                     pace.clock == clock_kind::free ? ", on the free clock" : "");
+                     pace.clock != clock_kind::seeded
+                         ? fmt::format(", on the {} clock", name_of(pace.clock))
+                         : "");
 }
 
 fact as_fact(const finding& found) {
@@ -77,6 +79,9 @@ json result_json(const experiment& trial, const experiment_result& result) {
   for (const finding& found : result.findings.results) {
     std::visit([&](const auto& value) { results[found.name] = value; }, found.value);
   }
+  if (result.staleness) {
+    results["staleness"] = {{"mean", result.staleness->mean}, {"max", result.staleness->max}};
+  }
   const actor_counts& actors = result.actors;
   const stage_seconds& seconds = result.seconds;
   json whole{{"model", trial.kind()},
@@ -91,6 +96,7 @@ json result_json(const experiment& trial, const experiment_result& result) {
                {"sites", actors.sites},
                {"pes", actors.pes},
                {"controllers", actors.controllers},
+               {"most_units", actors.most_units},
                {"spawned", actors.spawned},
                {"processes", actors.processes}}},
              {"traffic", traffic_json(result.traffic)},
@@ -134,8 +140,14 @@ std::vector<fact> summarise(const experiment& trial, const experiment_result& re
     facts.front().value += ", stopped early";
   }
   if (result.resumed_after) {
-    facts.push_back({"resumed", fmt::format("after step {}; traffic and seconds count from there",
-                                            with_commas(*result.resumed_after))});
+    facts.push_back({"resumed", fmt::format("after step {}; traffic and {}seconds count from there",
+                                            with_commas(*result.resumed_after),
+                                            result.staleness ? "real " : "")});
+  }
+  if (result.staleness) {
+    facts.push_back(
+        {"staleness", fmt::format("{:.3g} updates on average, and {} at most",
+                                  result.staleness->mean, with_commas(result.staleness->max))});
   }
   if (result.slots) {
     facts.push_back(describe(*result.slots));

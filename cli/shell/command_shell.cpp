@@ -79,6 +79,13 @@ std::span<const command_shell::command> command_shell::commands() {
                 }
                 shell.bench().to_fixpoint(take_steps(words).value_or(fixpoint_steps));
               }},
+      command{"bound", "[UPDATES]",
+              "Show or change how far units may run ahead, in the bounded mode",
+              [](command_shell& shell, arguments& words) {
+                const auto bound = words.count_if_any("a number of updates");
+                words.finish();
+                shell.bench().bound(bound);
+              }},
       command{"reset", "", "Bring back the first state. Weights and edits stay",
               [](command_shell& shell, arguments& words) {
                 words.finish();

@@ -130,6 +130,21 @@ void workbench::to_fixpoint(std::uint64_t steps_max) {
   print(fmt::format("{} after {}\n", found, counted(net().steps() - before, "step")));
 }
 
+void workbench::bound(std::optional<std::uint64_t> updates) {
+  if (trial_.timing().mode != mode::bounded) {
+    throw input_error(
+        fmt::format("the mode is {}, which has no bound; load it with run.mode=bounded run.bound=0",
+                    name_of(trial_.timing().mode)));
+  }
+  if (updates > bound_max) {
+    throw input_error("a bound may be up to " + with_commas(bound_max));
+  }
+  if (updates) {
+    session_->simulation().set_bound(static_cast<std::uint32_t>(*updates));
+  }
+  print(fmt::format("the bound is {}\n", with_commas(net().in_force(trial_.timing()).bound)));
+}
+
 void workbench::save(const std::filesystem::path& file) {
   const bool is_net_alone = program_ != nullptr && !session_->is_under_way();
   if (const auto note = is_net_alone ? program_->save(net(), file) : session_->save(file)) {

@@ -43,6 +43,7 @@ public:
   void step(std::uint64_t steps);
   void micro_step(std::uint64_t units);
   void to_fixpoint(std::uint64_t steps_max);
+  void bound(std::optional<std::uint64_t> updates);
   void save(const std::filesystem::path& file);
 
   /// Goes on with the model's run in another thread. Nothing else may be called before `halt`.

@@ -65,7 +65,8 @@ public:
                            {.fallback = 1, .above = 0, .max = 1})),
         order_(*keys_, setup.seed()),
         data_keys_(&setup.table("data")),
-        steps_max_(read_lockstep_run(setup, "batches to stop after", "all the epochs")) {
+        steps_max_(read_lockstep_run(setup, "batches to stop after", "all the epochs")),
+        timing_(setup.timing()) {
     if (output_ != nullptr) {
       task::read_output(*output_);
     }
@@ -95,7 +96,7 @@ public:
         batches.steps = std::min(batches.steps, steps - net.steps());
         if (batches.steps > 0) {
           perceptron_->train(
-              net, data().train, batches, static_cast<float>(rate),
+              net, timing_, data().train, batches, static_cast<float>(rate),
               [&](std::size_t at) { return order_.row_at(epoch * rows + at, rows); });
         }
       }
@@ -195,6 +196,7 @@ private:
   row_order order_;
   parameters* data_keys_;
   std::optional<std::uint64_t> steps_max_;
+  timing timing_;
 
   task goal_;
   std::unique_ptr<perceptron> perceptron_;

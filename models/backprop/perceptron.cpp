@@ -76,8 +76,8 @@ std::vector<phase> perceptron::forward_phases() const {
   return phases;
 }
 
-void perceptron::train(host& net, const examples& part, batch_run batches, float rate,
-                       const std::function<std::size_t(std::size_t)>& row_at) const {
+void perceptron::train(host& net, const timing& pace, const examples& part, batch_run batches,
+                       float rate, const std::function<std::size_t(std::size_t)>& row_at) const {
   const auto row_of = [&](std::uint64_t step, std::size_t lane) {
     return row_at(batches.row(step, lane));
   };
@@ -92,6 +92,7 @@ void perceptron::train(host& net, const examples& part, batch_run batches, float
   };
   plan batch{
       .phases = forward_phases(),
+      .timing = pace,
       .feeders = {feed_rows(rows_, part.inputs, row_of), feeder::of<float>(targets_, fill_targets),
                   feeder::of<float>(rate_, [rate](auto, auto value) { value[0] = rate; })}};
   for (std::size_t index = layers_.size(); index-- > 0;) {

@@ -22,7 +22,7 @@ public:
 
   /// Takes a step of gradient descent for each of `batches`. `row_at` gives the row of `part` for
   /// each position that they name. Throws `run_error` if the errors stop being finite.
-  void train(host& net, const examples& part, batch_run batches, float rate,
+  void train(host& net, const timing& pace, const examples& part, batch_run batches, float rate,
              const std::function<std::size_t(std::size_t)>& row_at) const;
   /// The outputs for some rows of `inputs`.
   matrix predict(host& net, const matrix& inputs, std::span<const std::size_t> rows) const;

@@ -47,7 +47,7 @@ public:
     present_probes(net);
 
     plan step = recall();
-    if (run_.timing().clock == clock_kind::seeded) {
+    if (run_.timing().clock != clock_kind::free) {
       step.until = [&, interval = run_.steps() / (energy_points_max + 1) + 1] {
         if (net.steps() % interval == 0) {
           note_energy(net);

@@ -38,7 +38,8 @@ public:
         order_(*keys_, seed_),
         init_(keys_->optional("init", "the first weights", R"("sample", "pca" or a file)",
                               "\"sample\"")),
-        steps_(read_lockstep_run(setup, "iterations to run", "iterations").value_or(iterations_)) {
+        steps_(read_lockstep_run(setup, "iterations to run", "iterations").value_or(iterations_)),
+        timing_(setup.timing()) {
     rate_.tell(*keys_, "rate");
     radius_.tell(*keys_, "radius");
     setup.table("run").assume("steps", steps_);
@@ -88,6 +89,7 @@ public:
     const matrix& rows = data().train.inputs;
     plan iteration{
         .phases = {{{map_, "measure"}}, {{map_, "adapt"}}},
+        .timing = timing_,
         .feeders = {
             feed_rows(rows_, rows, [&](auto step, auto) { return order_.row_at(step, rows.rows); }),
             feeder::of<neighbourhood>(
@@ -219,6 +221,7 @@ private:
   row_order order_;
   const setting* init_;
   std::uint64_t steps_;
+  timing timing_;
 
   std::optional<matrix> initial_file_;
   std::vector<std::int32_t> labels_;  ///< Each unit's class, once the map has been scored.

@@ -22,6 +22,10 @@ struct lone_packet {
 /// Goes straight from the host to each node, since the links may lead through a dead one.
 struct wait_inquiry {};
 struct wake_call {};
+
+struct turn_message {
+  std::shared_ptr<timed_turn> turn;
+};
 struct wait_answer {
   node_id node;
   std::vector<std::string> waits;
@@ -33,6 +37,7 @@ CAF_ALLOW_UNSAFE_MESSAGE_TYPE(ganglion::link_message)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(ganglion::lone_packet)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(ganglion::wait_inquiry)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(ganglion::wake_call)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(ganglion::turn_message)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(ganglion::wait_answer)
 
 namespace ganglion {
@@ -86,6 +91,10 @@ public:
               }
               advance();
             },
+            [this](turn_message& message) {
+              node_.begin_timed_turn(std::move(message.turn));
+              advance();
+            },
             [this](turn_result& result) {
               populations_.at(result.layer)->take(result);
               advance();
@@ -124,6 +133,10 @@ private:
 
   void to_host(packet_batch packets) override {
     tell(directory_->host, link_message{std::move(packets)});
+  }
+
+  void hand_back(std::shared_ptr<timed_turn> turn) override {
+    tell(directory_->host, turn_message{std::move(turn)});
   }
 
   std::size_t take_spawn_count() override {
@@ -181,6 +194,7 @@ public:
         [this](link_message& message) {
           std::ranges::move(message.packets, std::back_inserter(mail_->packets));
         },
+        [](turn_message& message) { message.turn->is_back = true; },
         [this](wait_answer& answer) { mail_->found.waits[answer.node] = std::move(answer.waits); },
         [](wake_call) {}};
   }
@@ -260,6 +274,13 @@ void engine::send(packet_batch packets) {
   const actor_directory& directory = system_->directory;
   caf::send_as(directory.host, directory.nodes[index_of(directory.model->nodes().host_node())],
                link_message{std::move(packets)});
+}
+
+void engine::send(std::shared_ptr<timed_turn> turn) {
+  const actor_directory& directory = system_->directory;
+  const caf::actor& pe = directory.nodes[index_of(turn->pe)];
+  pe->eq_impl(caf::make_message_id(), nullptr, directory.threads->home(0),
+              turn_message{std::move(turn)});
 }
 
 packet_batch& engine::packets() {

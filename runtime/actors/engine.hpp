@@ -2,6 +2,7 @@
 
 #include "partition/partitioned_model.hpp"
 #include "protocol/packet.hpp"
+#include "protocol/timed_turn.hpp"
 
 namespace ganglion {
 
@@ -28,6 +29,8 @@ public:
 
   /// Sends from the host's actor to the node that it is attached to.
   void send(packet_batch packets);
+  /// Sends it straight to its PE. Its `is_back` is set within a later `run_until`.
+  void send(std::shared_ptr<timed_turn> turn);
   /// What the host's actor has been sent.
   packet_batch& packets();
 

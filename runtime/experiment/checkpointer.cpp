@@ -11,7 +11,7 @@ namespace ganglion {
 void require_seeded_clock(const setting& settings, const timing& pace) {
   if (pace.clock == clock_kind::free) {
     settings.find("run")->find("clock")->refuse(
-        R"(the free clock has no moment between steps at which to stop or save; use "seeded")");
+        R"(the free clock has no moment between steps at which to stop or save; use "seeded" or "simulated")");
   }
 }
 
@@ -21,7 +21,7 @@ checkpointer::checkpointer(const checkpoint_options& options, const setting& set
     : options_(&options),
       model_(&driver),
       earlier_(std::move(earlier)),
-      latest_{.first_format = first_format} {
+      latest_{.first_format = first_format, .is_simulated = pace.is_simulated()} {
   if (options.file || options.resume || options.stop_after) {
     require_seeded_clock(settings, pace);
   }
@@ -33,6 +33,12 @@ checkpointer::checkpointer(const checkpoint_options& options, const setting& set
   if (options.resume) {
     resumed_after_ = earlier_->net.steps;
     check_earlier_run();
+    if (earlier_->is_simulated && !pace.is_simulated()) {
+      blame_file([] {
+        throw input_error(
+            "it was saved under the simulated clock; give the same [machine], with its costs");
+      });
+    }
   }
   if (options.file) {
     writer_.emplace(*options.file);

@@ -9,6 +9,7 @@
 #include <ganglion/error.hpp>
 
 #include "experiment/checkpointer.hpp"
+#include "network/wired_network.hpp"
 #include "observers/observer_tables.hpp"
 #include "partition/placing.hpp"
 #include "partition/processes.hpp"
@@ -19,6 +20,9 @@ namespace {
 
 /// With less work than this for each PE, a step's packets cost more than a second core gains.
 constexpr double connections_per_pe_min = 16384;
+
+/// A result under the simulated clock depends on the machine, so that may not depend on the cores.
+constexpr std::size_t simulated_ring_pes = 4;
 
 class stopwatch {
 public:
@@ -57,6 +61,7 @@ std::vector<std::string> note_overflows(const findings& found) {
 /// A snapshot from which schedules start anew, as they do for a run's first step.
 snapshot at_rest(snapshot saved) {
   saved.steps = 0;
+  saved.clock.reset();
   for (auto& fields : saved.layers) {
     std::ranges::fill(fields[":ahead"].bytes, std::byte{0});
   }
@@ -88,6 +93,7 @@ experiment::experiment(setting settings, const registry& types, std::size_t thre
     const checkpoint saved = read_checkpoint(*resumed);
     keep_old_defaults(settings_, saved, types);
     first_format_ = saved.first_format;
+    keeps_seeded_clock_ = !saved.is_simulated;
   }
   load();
 }
@@ -117,8 +123,9 @@ std::optional<checkpoint> experiment::adopt(const std::optional<std::filesystem:
         resumed->string()));
   }
   keep_old_defaults(saved.experiment, saved, *types_);
-  if (saved.first_format < first_format_) {
+  if (saved.first_format < first_format_ || (timing().is_simulated() && !saved.is_simulated)) {
     model_.reset();
+    keeps_seeded_clock_ = !saved.is_simulated;
     keep_old_defaults(settings_, saved, *types_);
     first_format_ = saved.first_format;
     load();
@@ -161,12 +168,27 @@ void experiment::choose_machine() {
     pes = 1;  // Only one would work at a time.
   } else if (setup_.timing().runs_free()) {
     pes = std::max<std::size_t>(threads_, 2);  // One alone would have nobody to run ahead of.
+  } else if (timing().is_simulated()) {
+    pes = simulated_ring_pes;
+  }
+  std::optional<wired_network> wired;
+  if (machine_.capacity.is_limited()) {
+    setup_.table("machine").source().blame([&] {
+      wired.emplace(net_, types, seed_, machine_.slots.has_value(), [](const schema&) {});
+      const unit_loads loads(wired->schema(), wired->wirings(), machine_.capacity);
+      pes = std::max(pes, std::min(loads.pes_needed(), pes_max));
+    });
   }
   for (const layer& each : net_.layers()) {
     pes = std::max(pes, each.node ? index_of(*each.node) + 1 : 1);
   }
   machine_ = read_machine(setup_.table("machine"), types, pes, &net_);
-  setup_.table("machine").source().blame([&] { require_pinned_nodes(net_, machine_); });
+  setup_.table("machine").source().blame([&] {
+    require_pinned_nodes(net_, machine_);
+    if (wired && !machine_.slots) {
+      place(wired->schema(), wired->wirings(), machine_, seed_);
+    }
+  });
   size_ = measure_net();
 }
 
@@ -177,6 +199,7 @@ void experiment::check_observers() const {
 }
 
 std::vector<std::unique_ptr<observer>> experiment::attach_observers(run_options& options) const {
+  options.is_simulated = timing().is_simulated();
   std::vector<std::unique_ptr<observer>> made;
   if (const setting* tables = settings_.find("observer")) {
     for (const setting& table : tables->as_list()) {
@@ -193,9 +216,12 @@ std::vector<std::string> experiment::notes() const {
   std::vector<std::string> notes = model_->notes();
   if (machine_.costs && machine_.nodes->name() == "ring" &&
       settings_.find("machine")->find("pes") == nullptr) {
-    notes.emplace_back(
-        "the ring's size, and so the simulated time, depends on this computer's cores; give "
-        "machine.pes");
+    notes.push_back(timing().is_simulated()
+                        ? fmt::format("the result depends on the machine, which is taken to be a "
+                                      "ring of {}; give machine.pes",
+                                      counted(machine_.nodes->pe_count(), "PE"))
+                        : "the ring's size, and so the simulated time, depends on this computer's "
+                          "cores; give machine.pes");
   }
   return notes;
 }
@@ -214,6 +240,9 @@ void experiment::read_keys() {
   const auto& type = types_->models.named_by(*kind);
   kind_ = type.name;
   machine_ = read_machine(setup_.table("machine", "what to run it on"), *types_, 1);
+  if (machine_.costs && machine_.costs->gives_time() && !keeps_seeded_clock_) {
+    setup_.note_that_costs_give_time();
+  }
   model_ = type.make(setup_);
   keys_.optional("plugins", "shared libraries with more types", "a list of files");
   if (const setting* tables = keys_.optional("observer", "what watches the run", "tables")) {
@@ -230,7 +259,14 @@ void experiment::read_keys() {
   }
   if (machine_.costs && setup_.timing().clock == clock_kind::free) {
     setup_.table("machine").refuse(
-        "cost", R"(the free clock does not replay, so it has no one cost; use clock = "seeded")");
+        "cost",
+        R"(the free clock does not replay, so it has no one cost; use clock = "simulated")");
+  }
+  if (timing().is_simulated()) {
+    const setting* clock = setup_.table("run").source().find("clock");
+    (clock != nullptr ? *clock : setup_.table("machine").source()).blame([&] {
+      require_fit_for_simulated_clock(machine_, timing());
+    });
   }
 }
 
@@ -241,7 +277,8 @@ experiment_result experiment::take_result(host& net) {
                            .is_reproducible = net.is_reproducible(),
                            .actors = net.actors(),
                            .traffic = net.traffic(),
-                           .slots = net.slots()};
+                           .slots = net.slots(),
+                           .staleness = net.staleness()};
   if (const auto* rule = std::get_if<placement_rule>(&machine_.placement);
       rule != nullptr && *rule == placement_rule::min_cut) {
     result.placement = list_owners(net.placement(), net_);

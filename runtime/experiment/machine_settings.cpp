@@ -205,8 +205,14 @@ machine read_machine(parameters& keys, const registry& types, std::size_t sugges
   }
   result.grain = keys.choice<grain>("grain", "whether each unit and site is an actor of its own",
                                     {"pe", "unit"});
-  if (const setting* table = keys.optional("cost", "what time and energy cost", "a table")) {
-    result.costs = read_costs(keys, *table);
+  const bool is_open_ring = type.name == "ring" && !keys.has("pes");
+  read_costs_and_capacity(keys, result, is_open_ring || lacks_a_key(keys));
+  if (is_open_ring && result.costs &&
+      (!result.costs->links.empty() ||
+       std::holds_alternative<std::vector<double>>(result.costs->slowdown))) {
+    keys.refuse(
+        "cost",
+        "its slowdown or link numbers the PEs of a ring whose size is left open; give machine.pes");
   }
   return result;
 }

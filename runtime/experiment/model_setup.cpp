@@ -67,7 +67,7 @@ timing model_setup::read_timing(const timing_choices& choices) {
       given->refuse("this model takes only " + modes);
     }
   }
-  constexpr integer_rule bounds{.min = 0, .max = 1'000'000'000};
+  constexpr integer_rule bounds{.min = 0, .max = bound_max};
   if (takes(mode::bounded) || keys.has("bound")) {
     const setting* bound =
         keys.optional("bound", "for bounded: the most updates that a unit may be ahead of another",
@@ -80,19 +80,37 @@ timing model_setup::read_timing(const timing_choices& choices) {
     // Other modes pass it over, so that one file can be run in all of them.
     timing_.bound = bound != nullptr ? static_cast<std::uint32_t>(bound->as_integer(bounds)) : 0;
   }
-  if (choices.takes_free_clock || keys.has("clock")) {
-    timing_.clock =
-        keys.choice<clock_kind>("clock", "free lets actors really run ahead, and does not replay",
-                                {clock_names.begin(), clock_names.end()});
-  }
-  if (timing_.clock == clock_kind::free && !choices.takes_free_clock) {
-    keys.refuse("clock", R"(this model takes only "seeded")");
-  }
-  if (timing_.clock == clock_kind::free && timing_.mode != mode::bounded &&
-      timing_.mode != mode::asynchronous) {
-    keys.refuse("clock", R"(the free clock needs mode = "bounded" or "asynchronous")");
-  }
+  read_clock(choices);
   return timing_;
+}
+
+void model_setup::read_clock(const timing_choices& choices) {
+  parameters& keys = table("run");
+  const bool may_run_ahead = timing_.mode == mode::bounded || timing_.mode == mode::asynchronous;
+  const bool needs_time = may_run_ahead && costs_give_time_;
+  timing_.clock = needs_time ? clock_kind::simulated : clock_kind::seeded;
+  const setting* given = keys.optional(
+      "clock", "simulated lets the machine's time act on the net; free does not replay",
+      choices.takes_free_clock ? R"("seeded", "free", "simulated")" : R"("seeded", "simulated")",
+      R"("seeded", or "simulated" for bounded and asynchronous with costs)");
+  keys.assume("clock", name_of(timing_.clock));
+  if (given == nullptr) {
+    return;
+  }
+  timing_.clock = id_at<clock_kind>(given->as_choice({clock_names.begin(), clock_names.end()}));
+  if (timing_.clock == clock_kind::free && !choices.takes_free_clock) {
+    given->refuse(R"(this model takes only "seeded" and "simulated")");
+  }
+  if (timing_.clock == clock_kind::free && !may_run_ahead) {
+    given->refuse(R"(the free clock needs mode = "bounded" or "asynchronous")");
+  }
+  if (timing_.is_simulated() && timing_.is_serial()) {
+    given->refuse(R"(the simulated clock needs mode = "synchronous", "bounded" or "asynchronous")");
+  }
+  if (timing_.clock == clock_kind::seeded && needs_time) {
+    given->refuse(
+        R"(the seeded clock's ticks are not time, so this machine's costs would mean nothing; use "simulated", or remove them)");
+  }
 }
 
 }  // namespace ganglion

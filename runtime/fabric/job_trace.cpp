@@ -29,9 +29,9 @@ job::send as_job(const packet& item) {
   return sent;
 }
 
-void job_trace::computed(std::uint64_t tick, std::uint64_t operations) {
-  if (operations > 0) {
-    note(tick, job::compute{operations});
+void job_trace::computed(const job::compute& work) {
+  if (work.operations > 0 || work.updates > 0) {
+    note(work.tick, work);
   }
 }
 

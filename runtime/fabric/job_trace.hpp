@@ -12,7 +12,7 @@ class job_trace {
 public:
   explicit job_trace(node_id node) : node_(node) {}
 
-  void computed(std::uint64_t tick, std::uint64_t operations);
+  void computed(const job::compute& work);
   void sent(std::uint64_t tick, job::any sending) { note(tick, std::move(sending)); }
   /// Waited for the feeds of the step that starts in `tick`.
   void was_fed(std::uint64_t tick, std::size_t feeds);

@@ -33,11 +33,19 @@ void node::handle(packet item) {
 
 void node::post(packet item) {
   routing_->address(std::move(item), [this](packet&& sent) {
+    if (timed_turn_) {
+      return timed_turn_->outcome.posted.push_back(std::move(sent));
+    }
     if (job_trace* log = job_trace_for(sent.is_traffic)) {
       log->sent(sent.tick, routing_->job_of(sent));
     }
     handle(std::move(sent));
   });
+}
+
+void node::begin_timed_turn(std::shared_ptr<timed_turn> turn) {
+  timed_turn_ = std::move(turn);
+  client_->begin(*timed_turn_);
 }
 
 void node::advance() {
@@ -57,8 +65,8 @@ void node::pass_minimum_on() {
 }
 
 void node::deliver(packet item) {
-  if (auto* part = std::get_if<content::partial>(&item.content)) {
-    combine(item, std::move(*part));
+  if (std::holds_alternative<content::partial>(item.content)) {
+    combine(std::move(item));
   } else if (const auto* answer = std::get_if<content::replied>(&item.content)) {
     minimum_.hear_done(item.source, answer->serial, *answer->result);
     collect(answer->serial, std::move(*answer->result));
@@ -93,52 +101,18 @@ void node::take_command(packet item) {
   collect(given.serial, std::move(own));
 }
 
-void node::combine(const packet& item, content::partial part) {
-  const channel_schema& channel = model_->schema().at(part.channel);
-  auto pending = std::ranges::find_if(reductions_, [&](const pending_reduction& known) {
-    return known.tick == item.tick && known.total.channel == part.channel;
-  });
-  if (pending == reductions_.end()) {
-    // A partial result has one receiver, so its bytes can be changed in place.
-    const std::size_t parts = parts_of(part.channel);
-    pending = reductions_.insert(reductions_.end(), {item.tick, std::move(part), parts});
-  } else {
-    for (std::size_t at = 0; at < part.values.size(); at += channel.element.size) {
-      channel.reduction->combine(pending->total.values.data() + at, part.values.data() + at);
-    }
-    pending->total.stamp = std::max(pending->total.stamp, part.stamp);
+void node::combine(packet item) {
+  auto done = combine_part(*model_, id_, reductions_, std::move(item));
+  if (!done) {
+    return;
   }
-  if (--pending->parts_missing == 0) {
-    content::partial total = std::move(pending->total);
-    reductions_.erase(pending);
-    pass_on(item.tick, item.is_traffic, std::move(total));
+  if (done->is_for_host) {
+    router_.to_host(done->result);
   }
-}
-
-std::size_t node::parts_of(channel_id reduction) const {
-  const layer_id layer = model_->schema().at(reduction).layer;
-  return model_->reduction_tree(layer).child_count(id_) +
-         (model_->members_on(layer, id_).empty() ? 0 : 1);
-}
-
-void node::pass_on(std::uint64_t tick, bool is_traffic, content::partial total) {
-  const channel_id reduction = total.channel;
-  packet result{.source = id_, .tick = tick, .is_traffic = is_traffic};
-  if (const auto parent =
-          model_->reduction_tree(model_->schema().at(reduction).layer).parent(id_)) {
-    result.targets = to_node(*parent);
-    result.content = std::move(total);
-  } else {
-    result.targets = to_nodes(model_->whole_readers(reduction));
-    result.content = content::reduced{reduction, std::move(total.values), total.stamp};
-    if (total.is_watched) {
-      router_.to_host(result);
-    }
+  if (job_trace* log = job_trace_for(done->result.is_traffic)) {
+    log->combined(done->reduction, parts_of(*model_, id_, done->reduction), done->result);
   }
-  if (job_trace* log = job_trace_for(is_traffic)) {
-    log->combined(reduction, parts_of(reduction), result);
-  }
-  handle(std::move(result));
+  handle(std::move(done->result));
 }
 
 void node::collect(std::uint64_t serial, reply part) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fabric/combining.hpp"
 #include "fabric/job_trace.hpp"
 #include "fabric/running_minimum.hpp"
 
@@ -19,6 +20,8 @@ public:
   /// Does all that can be done without waiting.
   virtual void advance() = 0;
   virtual void wake() = 0;
+  /// Only while it has no command. It calls `node::end_timed_turn` when it is done.
+  virtual void begin(timed_turn& turn) = 0;
   /// Carries out a `host_command::release`.
   virtual void release() = 0;
   /// Such as "in tick 4 for 'a.y' from PE 2". Empty if it is idle.
@@ -48,6 +51,9 @@ public:
   void wake() { client_->wake(); }
   void wake_later() { port_->wake_later(); }
 
+  /// Until that ends, what the processor posts goes into the turn, to travel in simulated time.
+  void begin_timed_turn(std::shared_ptr<timed_turn> turn);
+  void end_timed_turn() { port_->hand_back(std::move(timed_turn_)); }
   /// Adds a part to the reply to a command: this node's own, or a child's.
   void collect(std::uint64_t serial, reply part);
 
@@ -57,11 +63,6 @@ public:
   std::vector<std::string> describe_waits() const;
 
 private:
-  struct pending_reduction {
-    std::uint64_t tick;
-    content::partial total;
-    std::size_t parts_missing;
-  };
   struct pending_reply {
     reply total;
     std::size_t parts_missing;
@@ -72,10 +73,7 @@ private:
   void deliver(packet item);
   void take_command(packet item);
   void pass_minimum_on();
-  void combine(const packet& item, content::partial part);
-  /// How many parts of a reduction meet here.
-  std::size_t parts_of(channel_id reduction) const;
-  void pass_on(std::uint64_t tick, bool is_traffic, content::partial total);
+  void combine(packet item);
 
   const partitioned_model* model_;
   node_id id_;
@@ -89,6 +87,7 @@ private:
   std::unique_ptr<node_client> client_;
   std::vector<pending_reduction> reductions_;
   std::map<std::uint64_t, pending_reply> replies_;
+  std::shared_ptr<timed_turn> timed_turn_;
 };
 
 }  // namespace ganglion

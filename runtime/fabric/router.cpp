@@ -46,9 +46,7 @@ bool router::forward(const packet& item) {
     queue_copy(item, way);
     elsewhere += index_of(way.targets.end) - index_of(way.targets.first);
   }
-  const bool arrived = std::ranges::any_of(item.targets, [&](node_range targets) {
-    return targets.first <= here_ && here_ < targets.end;
-  });
+  const bool arrived = holds(span_of(item.targets), here_);
   if (item.is_traffic && item.source != here_) {
     delivered_ += arrived ? load_of(item).packets : 0;
   } else if (item.is_traffic && elsewhere > 0) {

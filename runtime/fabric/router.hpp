@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fabric/routing.hpp"
+#include "protocol/timed_turn.hpp"
 
 namespace ganglion {
 
@@ -12,6 +13,7 @@ public:
   virtual void to_neighbour(node_id neighbour, packet_batch& packets) = 0;
   /// Only for the node that the host is attached to.
   virtual void to_host(packet_batch packets) = 0;
+  virtual void hand_back(std::shared_ptr<timed_turn> turn) = 0;
   /// Has `node::wake` called, once the other actors of its thread have had their go.
   virtual void wake_later() = 0;
   /// How many actors this process has spawned since any of its nodes last asked.

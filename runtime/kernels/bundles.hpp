@@ -16,6 +16,9 @@ struct latch_layout {
                            : static_cast<std::uint32_t>(std::ranges::lower_bound(sources, source) -
                                                         sources.begin());
   }
+  std::uint32_t source_of(std::uint32_t slot) const {
+    return sources.empty() ? slot : sources[slot];
+  }
   bool operator==(const latch_layout&) const = default;
 };
 

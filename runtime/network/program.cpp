@@ -89,7 +89,8 @@ turn_program compile_turn(layer_id layer, const std::set<std::size_t>& processes
   return turn;
 }
 
-phase_program compile_phase(const phase& turns, const plan& step, const schema& net) {
+phase_program compile_phase(const phase& turns, const plan& step, const timing& pace,
+                            const schema& net) {
   std::map<layer_id, std::set<std::size_t>> processes;
   for (const turn& granted : turns) {
     const auto& all = net.at(granted.layer).definition().processes;
@@ -106,10 +107,10 @@ phase_program compile_phase(const phase& turns, const plan& step, const schema& 
     result.turns.push_back(compile_turn(layer, allowed, step, net));
     result.units += net.net().at(layer).unit_count();
   }
-  if (step.timing.is_serial() && result.units > 0) {
+  if (pace.is_serial() && result.units > 0) {
     result.ticks = result.units;
     result.spans = list_in_id_order(result, net);
-  } else if (step.timing.lets_units_run_ahead()) {
+  } else if (pace.lets_units_run_ahead() && !pace.is_simulated()) {
     result.ticks = window_ticks;
   }
   return result;
@@ -147,7 +148,7 @@ void require_fit_for_free_clock(const program& script, const plan& step) {
       throw input_error(fmt::format("plan: the free clock {}", demand));
     }
   };
-  require(step.timing.mode == mode::bounded || step.timing.mode == mode::asynchronous,
+  require(script.timing.mode == mode::bounded || script.timing.mode == mode::asynchronous,
           "needs the bounded or the asynchronous mode");
   require(script.phases.size() == 1, "takes one phase");
   require(step.feeders.empty() && !step.until && !step.on_state && !script.may_edit,
@@ -159,13 +160,16 @@ void require_fit_for_free_clock(const program& script, const plan& step) {
 
 }  // namespace
 
-program compile(const plan& step, const schema& net) {
+program compile(const plan& step, const timing& pace, const schema& net) {
   if (step.phases.empty() || std::ranges::any_of(step.phases, &phase::empty)) {
     throw input_error("plan: a step needs a phase, and each phase a turn");
   }
-  program result{.timing = step.timing,
+  if (pace.is_simulated() && pace.is_serial()) {
+    throw input_error("plan: the simulated clock takes no serial mode");
+  }
+  program result{.timing = pace,
                  .state_hash = step.on_state ? hash_scope::units : hash_scope::nothing};
-  result.traits.is_deterministic = step.feeders.empty() && !step.timing.lets_units_run_ahead();
+  result.traits.is_deterministic = step.feeders.empty() && !pace.lets_units_run_ahead();
   for (const feeder& source : step.feeders) {
     require_channel<channel::feed>(source, "feeder", net);
     if (contains(result.feeds, source.channel)) {
@@ -177,13 +181,13 @@ program compile(const plan& step, const schema& net) {
     require_channel<channel::reduction>(listener, "watcher", net);
   }
   for (const phase& turns : step.phases) {
-    const auto& added = result.phases.emplace_back(compile_phase(turns, step, net));
+    const auto& added = result.phases.emplace_back(compile_phase(turns, step, pace, net));
     result.ticks_per_step += added.ticks;
     for (const turn_program& turn : added.turns) {
       note_traits(result, turn, net);
     }
   }
-  if (step.timing.clock == clock_kind::free) {
+  if (pace.clock == clock_kind::free) {
     require_fit_for_free_clock(result, step);
   }
   return result;
@@ -206,12 +210,26 @@ program compile_trial(const program& steps, const schema& net) {
     auto& turns = trial.phases.emplace_back().turns;
     for (const turn_program& turn : phase.turns) {
       const unit_definition& definition = net.at(turn.layer).definition();
-      turns.push_back({.layer = turn.layer, .processes = turn.processes, .is_trial = true});
+      turns.push_back({.layer = turn.layer,
+                       .processes = turn.processes,
+                       .question = turn_program::trial::is_unsettled});
       for (std::size_t input = 0; input < definition.inputs.size(); ++input) {
         if (feeds_the_unit(*definition.inputs[input]) && definition.can_settle()) {
           add_site_tree(turns.back(), {input, true, false}, definition);
         }
       }
+    }
+  }
+  return trial;
+}
+
+program compile_guard_trial(const program& steps) {
+  program trial{.kind = program_kind::inspection};
+  for (const phase_program& phase : steps.phases) {
+    for (turn_program& turn : trial.phases.emplace_back(phase_program{phase.turns}).turns) {
+      turn.posted.clear();
+      turn.reduced.clear();
+      turn.question = turn_program::trial::is_ready;
     }
   }
   return trial;

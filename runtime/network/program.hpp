@@ -21,13 +21,16 @@ struct turn_program {
     bool is_watched;
   };
 
+  /// In a trial nothing fires. The units only answer a question.
+  enum class trial : std::uint8_t { none, is_unsettled, is_ready };
+
   layer_id layer;
   std::vector<std::size_t> processes;
   std::vector<site_use> sites;  ///< Each comes before the site that it feeds.
   std::size_t sites_heard = 0;  ///< How many of them feed the unit.
   std::vector<channel_id> posted;
   std::vector<reduction_use> reduced;
-  bool is_trial = false;  ///< Nothing fires: the units only say whether they are settled.
+  trial question = trial::none;
 };
 
 /// Members whose ids follow each other.
@@ -82,10 +85,17 @@ struct tick_cursor {
 enum class accounting_level { nothing, traffic, traffic_and_updates };
 
 /// Throws `input_error` if the plan does not fit the network.
-program compile(const plan& step, const schema& net);
+program compile(const plan& step, const timing& pace, const schema& net);
+
+inline program compile(const plan& step, const schema& net) {
+  return compile(step, step.timing, net);
+}
+
 program compile_refresh(const schema& net);
 /// Asks whether each unit of `steps` is settled.
 program compile_trial(const program& steps, const schema& net);
+/// Asks whether any unit of `steps` has a guard that is ready.
+program compile_guard_trial(const program& steps);
 /// Has one site of a layer work out its present values.
 program compile_reading(layer_id layer, std::size_t input, const schema& net);
 

@@ -5,17 +5,25 @@
 
 namespace ganglion {
 
+namespace {
+
+std::string time_entry(std::optional<double> time) {
+  return time ? fmt::format(FMT_COMPILE(R"(, "time": {})"), *time) : "";
+}
+
+}  // namespace
+
 std::string as_json_line(const fire_event& event) {
-  return fmt::format(FMT_COMPILE(R"({{"event": "fire", "unit": {}, "step": {}, "tick": {}}})"
+  return fmt::format(FMT_COMPILE(R"({{"event": "fire", "unit": {}, "step": {}, "tick": {}{}}})"
                                  "\n"),
-                     index_of(event.unit), event.step, event.tick);
+                     index_of(event.unit), event.step, event.tick, time_entry(event.time));
 }
 
 std::string as_json_line(const hop_event& event) {
   return fmt::format(
-      FMT_COMPILE(R"({{"event": "hop", "from": {}, "to": {}, "bytes": {}, "tick": {}}})"
+      FMT_COMPILE(R"({{"event": "hop", "from": {}, "to": {}, "bytes": {}, "tick": {}{}}})"
                   "\n"),
-      index_of(event.from), index_of(event.to), event.bytes, event.tick);
+      index_of(event.from), index_of(event.to), event.bytes, event.tick, time_entry(event.time));
 }
 
 std::string as_json_line(const curve_value& point) {

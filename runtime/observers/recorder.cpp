@@ -57,6 +57,13 @@ public:
   }
 
   void on_look(run_view& run) override {
+    if (!run.holds_every_unit_at_its_step()) {
+      return;  // It has been resumed, and some PEs had passed this step when it was saved.
+    }
+    const std::optional<double> time = run.simulated_time();
+    has_time_ = shapes_.empty() ? time.has_value() : has_time_;
+    const std::string moment = has_time_ ? fmt::format("{},{}", run.steps(), time.value_or(0))
+                                         : fmt::to_string(run.steps());
     std::vector<field_sample> samples;
     samples.reserve(fields_.size());
     for (const recorded_field& field : fields_) {
@@ -68,13 +75,13 @@ public:
     // A record is written whole or not at all.
     std::string record;
     for (std::size_t index = 0; index < fields_.size(); ++index) {
-      format_ == format::long_csv ? add_rows(record, index, samples[index], run.steps())
+      format_ == format::long_csv ? add_rows(record, index, samples[index], moment)
                                   : add_cells(record, index, samples[index]);
     }
     if (format_ == format::npy) {
-      record.insert(0, bytes_of(run.steps()));
+      record.insert(0, bytes_of(run.steps()) + (has_time_ ? bytes_of(time.value_or(0)) : ""));
     } else if (format_ == format::wide_csv) {
-      record = fmt::format("{}{}\r\n", run.steps(), record);
+      record = fmt::format("{}{}\r\n", moment, record);
     }
     file().write(record);
     ++records_;
@@ -83,7 +90,7 @@ public:
 private:
   enum class format { wide_csv, long_csv, npy };
 
-  static constexpr auto long_heading = "step,field,unit,index,value\r\n";
+  static constexpr auto long_heading_end = ",field,unit,index,value\r\n";
   static constexpr auto npy_type_start = "[('step', '<u8')";
 
   static constexpr std::array npy_types{"'<f4'", "'<f8'", "'<i8'",
@@ -107,6 +114,11 @@ private:
     std::string heading = "step";
     npy_type_ = npy_type_start;
     columns_ = {{"step", "'<u8'", "", sizeof(std::uint64_t)}};
+    if (has_time_) {
+      heading += ",time";
+      npy_type_ += ", ('time', '<f8')";
+      columns_.push_back({"time", "'<f8'", "", sizeof(double)});
+    }
     for (std::size_t index = 0; index < fields_.size(); ++index) {
       const std::string& name = fields_[index].name();
       const std::size_t width = std::max<std::size_t>(samples[index].widest_row(), 1);
@@ -128,7 +140,7 @@ private:
     if (format_ == format::npy) {
       file().write(npy_header(npy_type_, "0"));
     } else {
-      file().write(format_ == format::wide_csv ? heading + "\r\n" : long_heading);
+      file().write(heading + (format_ == format::wide_csv ? "\r\n" : long_heading_end));
     }
   }
 
@@ -137,11 +149,11 @@ private:
   }
 
   void add_rows(std::string& record, std::size_t field, const field_sample& sample,
-                std::uint64_t step) const {
+                std::string_view moment) const {
     const std::string name = csv_cell(fields_[field].name());
     for (std::size_t unit = 0; unit < sample.members.size(); ++unit) {
       for (std::size_t at = 0; at < sample.row(unit).size(); ++at) {
-        fmt::format_to(std::back_inserter(record), "{},{},{},{},{}\r\n", step, name,
+        fmt::format_to(std::back_inserter(record), "{},{},{},{},{}\r\n", moment, name,
                        sample.members[unit], at, as_text(sample.row(unit)[at]));
       }
     }
@@ -171,8 +183,9 @@ private:
     return format_ == format::npy
                ? (start.starts_with("\x93NUMPY") && boost::contains(start, npy_type_start)) ||
                      (start.starts_with("PK") && boost::contains(start, "step.npy"))
-               : start.starts_with("step,\"") || start.starts_with(long_heading) ||
-                     file_observer::recognises(start);
+               : start.starts_with("step,\"") ||
+                     start.starts_with(std::string("step") + long_heading_end) ||
+                     start.starts_with("step,time,") || file_observer::recognises(start);
   }
 
   /// A run that never came to a record still leaves a file that opens.
@@ -204,6 +217,7 @@ private:
   std::vector<record_column> columns_;
   std::string npy_type_;
   std::uint64_t records_ = 0;
+  bool has_time_ = false;  ///< Under the simulated clock.
 };
 
 }  // namespace

@@ -114,6 +114,12 @@ public:
   void on_work(const work_event& event) override {
     activity& own = totals_[index_of(event.pe)];
     own.updates += event.updates;
+    // Simulated seconds take the place of real ones.
+    if (event.is_simulated && !std::exchange(own.is_simulated, true)) {
+      own.busy = own.waiting = {};
+    } else if (own.is_simulated != event.is_simulated) {
+      return;
+    }
     own.busy += std::chrono::nanoseconds(event.obeyed - event.began);
     own.waiting += std::chrono::nanoseconds(event.ended - event.obeyed);
   }
@@ -129,6 +135,7 @@ private:
     std::uint64_t lead_max = 0;
     std::chrono::duration<double> busy{};
     std::chrono::duration<double> waiting{};
+    bool is_simulated = false;
   };
 
   std::string rows_now(run_view& run) const override {

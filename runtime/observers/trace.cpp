@@ -80,8 +80,12 @@ private:
 
   bool holds(layer_id layer) const { return layers_.empty() || layers_.contains(layer); }
 
-  /// A packet belongs to the layer that its values come from. A feed's belongs to none.
+  /// A packet belongs to the layer that its values come from. A feed's or the bound's belongs to
+  /// none.
   bool holds(channel_id id) const {
+    if (id == hop_event::no_channel) {
+      return layers_.empty();
+    }
     const channel::any& carried = run().net().at(id);
     if (const auto* reduced = std::get_if<channel::reduction>(&carried)) {
       return holds(reduced->source);

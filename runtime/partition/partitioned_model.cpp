@@ -71,9 +71,11 @@ partitioned_model::channel_change partitioned_model::find_change(channel_id id) 
 }
 
 std::vector<node_range> partitioned_model::find_whole_readers(channel_id id) const {
+  const bool may_be_read_in_part = std::holds_alternative<channel::output>(net().at(id)) ||
+                                   std::holds_alternative<channel::feed>(net().at(id));
   std::set<layer_id> layers;
   for (const projection_id reader : schema().at(id).readers) {
-    if (wiring(reader).is_full() || !std::holds_alternative<channel::output>(net().at(id))) {
+    if (wiring(reader).is_full() || !may_be_read_in_part) {
       layers.insert(net().at(reader).target);
     }
   }

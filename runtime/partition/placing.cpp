@@ -9,8 +9,6 @@ namespace ganglion {
 
 namespace {
 
-using owner_table = std::vector<std::vector<node_id>>;
-
 /// A placement that is given knows the original members. Those that edits add are dealt out.
 owner_table extend(const placement& given, const network& net, const topology& nodes) {
   bool fits = given.pe_count() == nodes.pe_count() && given.layer_count() == net.layers().size();
@@ -187,6 +185,16 @@ placement place(const schema& checked, std::span<const wiring::pointer> wirings,
     if (const auto node = net.layers()[index].node) {
       std::ranges::replace_if(
           owners[index], [](node_id owner) { return owner != nowhere; }, *node);
+    }
+  }
+  if (hardware.capacity.is_limited()) {
+    const unit_loads loads(checked, wirings, hardware.capacity);
+    if (given == nullptr && loads.describe_excess(owners, *hardware.nodes)) {
+      loads.spill(owners, *hardware.nodes);
+    }
+    if (const auto excess = loads.describe_excess(owners, *hardware.nodes)) {
+      loads.require_room(*hardware.nodes);
+      throw input_error(fmt::format("placement: {}; place its units elsewhere", *excess));
     }
   }
   return {*hardware.nodes, std::move(owners)};

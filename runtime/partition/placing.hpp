@@ -3,6 +3,7 @@
 #include <ganglion/machine.hpp>
 
 #include "network/wiring.hpp"
+#include "partition/capacity.hpp"
 
 namespace ganglion {
 

@@ -18,6 +18,7 @@ revision placed(std::shared_ptr<const wired_network> net, const machine& hardwar
   revision result{std::move(net)};
   const wired_network& wired = *result.net;
   if (hardware.slots) {
+    unit_loads(wired.schema(), wired.wirings(), hardware.capacity).require_room(*hardware.nodes);
     result.slots = std::make_shared<const slot_plan>(wired.schema(), wired.wirings(), hardware,
                                                      wired.seed(), slots_in_use);
   }
@@ -33,6 +34,19 @@ std::vector<node_id> owners_in(const placement& places, std::size_t layer) {
     owners[member] = places.owner(layer, member);
   }
   return owners;
+}
+
+bool outgrows(const wired_network& net, const placement& places, const machine& hardware) {
+  if (!hardware.capacity.connections) {
+    return false;
+  }
+  owner_table owners;
+  for (std::size_t layer = 0; layer < places.layer_count(); ++layer) {
+    owners.push_back(owners_in(places, layer));
+  }
+  return unit_loads(net.schema(), net.wirings(), hardware.capacity)
+      .describe_excess(owners, *hardware.nodes)
+      .has_value();
 }
 
 }  // namespace
@@ -59,8 +73,10 @@ revision first_revision(network net, const machine& hardware, const registry& ty
 revision next_revision(const revision& base, std::span<const edit::any> edits,
                        const machine& hardware, const slot_plan* slots_in_use) {
   auto net = std::make_shared<const wired_network>(*base.net, edits, fits(hardware));
-  return net->resizes_a_layer() || hardware.slots ? placed(std::move(net), hardware, slots_in_use)
-                                                  : revision{std::move(net), base.places};
+  if (net->resizes_a_layer() || hardware.slots || outgrows(*net, *base.places, hardware)) {
+    return placed(std::move(net), hardware, slots_in_use);
+  }
+  return {std::move(net), base.places};
 }
 
 slot_routes route_in_slots(const network& net, const machine& hardware, const registry& types,

@@ -20,7 +20,8 @@ struct revision {
 // These throw `input_error` if the net is wrong, or does not fit the machine.
 revision first_revision(network net, const machine& hardware, const registry& types,
                         std::uint64_t seed);
-/// Units stay where they are unless one is added or removed. Paths stay as in `slots_in_use`.
+/// Units stay where they are unless one is added or removed, or a PE overflows. Paths stay as in
+/// `slots_in_use`.
 revision next_revision(const revision& base, std::span<const edit::any> edits,
                        const machine& hardware, const slot_plan* slots_in_use);
 

@@ -1,5 +1,7 @@
 #include "pe/exchange.hpp"
 
+#include "pe/feed_slices.hpp"
+
 namespace ganglion {
 
 using channel_change = partitioned_model::channel_change;
@@ -74,16 +76,23 @@ void exchange::set_lanes(std::size_t lanes) {
 
 void exchange::resume(const host_command::resume& saved) {
   tick_ = saved.tick;
+  for (auto& opened : inlets_) {
+    if (opened && saved.forgets_arrivals) {
+      opened->drop_own_stamps();
+    }
+  }
   for (const auto& [channel, last] : saved.feeds) {
     if (auto& opened = inlets_[index_of(channel)]) {
-      opened->adopt(last.values, last.stamp);
+      const channel_schema& feed = model_->schema().at(channel);
+      opened->adopt(take_slice(last.values, feed, *opened->slots()), last.stamp);
     }
   }
 }
 
 std::optional<channel_id> exchange::missing_feed(const program& script) {
   for (const channel_id feed : script.feeds) {
-    if (auto& opened = inlets_[index_of(feed)]; opened && !opened->holds_next_step()) {
+    if (auto& opened = inlets_[index_of(feed)];
+        opened && opened->is_fed() && !opened->holds_next_step()) {
       return feed;
     }
   }
@@ -93,7 +102,7 @@ std::optional<channel_id> exchange::missing_feed(const program& script) {
 std::size_t exchange::latch_feeds(const program& script) {
   std::size_t count = 0;
   for (const channel_id feed : script.feeds) {
-    if (auto& opened = inlets_[index_of(feed)]) {
+    if (auto& opened = inlets_[index_of(feed)]; opened && opened->is_fed()) {
       opened->adopt_next_step(stamp_visible_in(tick_));
       ++count;
     }
@@ -158,6 +167,42 @@ std::size_t exchange::publisher_count(channel_id channel) const {
   return opened ? opened->publishers().size() : 0;
 }
 
+void exchange::latch_arrivals(packet_batch& arrived, std::optional<std::uint64_t> seen_from) {
+  for (packet& item : arrived) {
+    inlet& target = *inlets_[index_of(load_of(item).channel)];
+    if (seen_from) {
+      target.keep_own_stamps();
+    }
+    if (auto* fed = std::get_if<content::fed>(&item.content)) {
+      target.adopt(std::move(fed->values), stamp_visible_in(item.tick));
+    } else if (auto* result = std::get_if<content::reduced>(&item.content)) {
+      target.adopt_result(std::move(result->values), result->stamp,
+                          seen_from ? stamp_visible_in(*seen_from) : result->stamp);
+    } else if (const auto& posting = std::get<content::posting>(item.content); seen_from) {
+      target.store_latest(item.source, posting, 0, stamp_visible_in(*seen_from));
+    } else {
+      target.store(item.source, posting);
+      target.commit();
+    }
+  }
+}
+
+std::vector<saved_latch> exchange::save_latches() const {
+  std::vector<saved_latch> saved;
+  for (const auto& opened : inlets_) {
+    if (opened) {
+      saved.push_back(opened->save());
+    }
+  }
+  return saved;
+}
+
+void exchange::load_latches(const std::vector<saved_latch>& saved) {
+  for (const saved_latch& each : saved) {
+    inlets_.at(index_of(each.channel)).value().load(each);
+  }
+}
+
 void exchange::expect(const phase_program& phase, const schedule& turns) {
   expected_ = 0;
   for (const turn_program& turn : phase.turns) {
@@ -178,7 +223,8 @@ void exchange::close_tick(bool time_passes) {
   packet_batch& arrived = inbox_.front();
   for (packet& item : arrived) {
     if (auto* result = std::get_if<content::reduced>(&item.content)) {
-      inlets_[index_of(result->channel)]->adopt(std::move(result->values), result->stamp);
+      inlets_[index_of(result->channel)]->adopt_result(std::move(result->values), result->stamp,
+                                                       result->stamp);
     } else {
       const auto& posting = std::get<content::posting>(item.content);
       inlets_[index_of(posting.channel)]->store(item.source, posting);

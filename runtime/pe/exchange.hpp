@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "pe/inlet.hpp"
 #include "pe/outlet.hpp"
 #include "pe/schedule.hpp"
@@ -49,6 +51,14 @@ public:
   std::size_t latch_latest(std::uint64_t first_tick);
   std::size_t publisher_count(channel_id channel) const;
 
+  // Under the simulated clock, the timekeeper says which tick it is and what has come.
+  std::uint64_t exchange_tick(std::uint64_t tick) { return std::exchange(tick_, tick); }
+  /// See `timed_turn`.
+  void latch_arrivals(packet_batch& arrived, std::optional<std::uint64_t> seen_from);
+  std::vector<saved_latch> save_latches() const;
+  void load_latches(const std::vector<saved_latch>& saved);
+  output_view output_of(const local_population& source, channel_id channel) const;
+
   /// Works out how many packets the present tick brings.
   void expect(const phase_program& phase, const schedule& turns);
   std::size_t expected() const { return expected_; }
@@ -59,7 +69,6 @@ public:
   std::string describe_missing(const phase_program& phase, const schedule& turns) const;
 
 private:
-  output_view output_of(const local_population& source, channel_id channel) const;
   /// Empty if all of the turn's packets have come.
   std::string describe_missing(const turn_program& turn, const schedule& turns) const;
 

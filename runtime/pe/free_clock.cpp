@@ -60,7 +60,6 @@ public:
     }
     result = std::move(unsent_);
     result.tick_reached = ports().tick();
-    result.steps = {{updates_}};
     return true;
   }
 
@@ -144,7 +143,8 @@ private:
         part.units->end_turn(ports().latches());
         timer().note(&work_event::obeyed);
         timer().count_updates(part.units->firings().count);
-        updates_ += unsent_.take(part.units->firings());
+        unsent_.steps.resize(1);
+        unsent_.steps.front().fired += unsent_.take(part.units->firings());
         any_ended = true;
       }
     }
@@ -185,7 +185,6 @@ private:
   std::uint64_t first_tick_;
   std::uint64_t steps_;  ///< 0 once it is halted.
   std::uint64_t least_step_ = 0;
-  std::uint64_t updates_ = 0;
   std::optional<std::uint64_t> steps_told_;
   std::size_t lasts_missing_ = 0;
   bool is_awake_ = false;

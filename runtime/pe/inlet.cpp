@@ -1,5 +1,7 @@
 #include "pe/inlet.hpp"
 
+#include <utility>
+
 #include "kernels/layout.hpp"
 
 namespace ganglion {
@@ -12,9 +14,7 @@ inlet::inlet(const partitioned_model& model, channel_id channel, node_id pe, lat
       width_(model.schema().at(channel).width),
       pe_(pe),
       latches_(&latches),
-      must_subscribe_(std::ranges::none_of(
-          model.whole_readers(channel),
-          [&](node_range readers) { return readers.first <= pe && pe < readers.end; })),
+      must_subscribe_(!holds(model.whole_readers(channel), pe)),
       census_(model, channel, pe) {
   latch_layout layout{width_};
   if (must_subscribe_ && earlier != nullptr &&
@@ -27,19 +27,39 @@ inlet::inlet(const partitioned_model& model, channel_id channel, node_id pe, lat
   slots_ = earlier != nullptr && *earlier->slots_ == layout
                ? earlier->slots_
                : std::make_shared<const latch_layout>(std::move(layout));
-  find_publishers();
 
+  const counters stamps_before = std::move(target().stamps);
   // Other latches take their layout from a packet. None is empty, so each has an address.
   const bool is_assembled = std::holds_alternative<channel::output>(model.net().at(channel));
+  if (is_assembled) {
+    find_publishers();
+  }
+  must_subscribe_ &= is_assembled;  // The host finds a PE's part of a feed by itself.
   const channel_schema& values = model.schema().at(channel);
   target() = latch();
   target().assembled =
-      column(values.element.size, is_assembled ? stride_for(slots_->count) : slots_->count);
+      column(values.element.size,
+             is_assembled ? stride_for(slots_->count) : std::max<std::size_t>(slots_->count, 1));
   target().lane_stride = values.per_lane ? target().assembled.stride() : 0;
   target().stamps = stamps_heard_ = counters(slots_->count);
   if (const auto* constant = std::get_if<channel::constant>(&model.net().at(channel))) {
     *target().assembled.floats() = constant->value;
     target().stamps.set_all(always_fresh);
+  } else if (earlier != nullptr && earlier->has_own_stamps_) {
+    take_over_stamps(*earlier, stamps_before);
+  }
+}
+
+void inlet::take_over_stamps(const inlet& earlier, const counters& own) {
+  has_own_stamps_ = true;
+  const latch_layout& before = *earlier.slots_;
+  for (std::uint32_t slot = 0; slot < slots_->count; ++slot) {
+    const std::uint32_t source = slots_->source_of(slot);
+    if (const std::uint32_t old = before.slot_of(source);
+        old < before.count && before.source_of(old) == source) {
+      target().stamps.set(slot, own[old]);
+      stamps_heard_.set(slot, earlier.stamps_heard_[old]);
+    }
   }
 }
 
@@ -125,15 +145,21 @@ void inlet::commit() {
     const content::posting& posting = *arrived.posting;
     stamped_alike += !posting.stamps && posting.stamp == stamp ? posting.count : 0;
   }
-  if (stamped_alike == slots_->count) {
+  if (stamped_alike == slots_->count && !has_own_stamps_) {
     target().stamps.set_all(stamp);
     arrivals_.clear();
   }
   for (const arrival& arrived : arrivals_) {
     const content::posting& posting = *arrived.posting;
     for (std::size_t value = 0; value < posting.count; ++value) {
-      target().stamps.set(arrived.slot(value),
-                          posting.stamps ? (*posting.stamps)[value] : posting.stamp);
+      const std::uint32_t slot = arrived.slot(value);
+      const std::uint64_t posted = posting.stamps ? (*posting.stamps)[value] : posting.stamp;
+      if (!has_own_stamps_) {
+        target().stamps.set(slot, posted);
+      } else if (posted != stamps_heard_[slot]) {
+        target().stamps.set(slot, posted);
+        stamps_heard_.set(slot, posted);
+      }
     }
   }
   arrivals_.clear();
@@ -151,6 +177,42 @@ void inlet::store_latest(node_id publisher, const content::posting& posting, std
     }
   }
   arrivals_.clear();
+}
+
+void inlet::keep_own_stamps() {
+  if (!std::exchange(has_own_stamps_, true)) {
+    stamps_heard_ = target().stamps;
+  }
+}
+
+saved_latch inlet::save() const {
+  const latch& held = target();
+  saved_latch saved{id_, {held.assembled.bytes().begin(), held.assembled.bytes().end()}};
+  if (!held.adopted.empty()) {  // Of a train of feeds, the last step.
+    saved.adopted = held.adopted.last(held.adopted.size() - held.adopted_offset);
+  }
+  saved.stamps = held.stamps.list();
+  saved.stamps_heard = has_own_stamps_ ? stamps_heard_.list() : saved.stamps_heard;
+  return saved;
+}
+
+void inlet::load(const saved_latch& saved) {
+  latch& held = target();
+  if (saved.assembled.size() != held.assembled.bytes().size()) {
+    throw run_error("a saved latch does not fit " + model_->schema().at(id_).name);
+  }
+  std::ranges::copy(saved.assembled, held.assembled.at(0, 0));
+  held.adopted = saved.adopted;
+  held.adopted_offset = 0;
+  held.stamps.assign(saved.stamps);
+  has_own_stamps_ = !saved.stamps_heard.empty();
+  stamps_heard_.assign(saved.stamps_heard);
+}
+
+void inlet::adopt_result(payload values, std::uint64_t stamp, std::uint64_t own) {
+  const bool is_known = has_own_stamps_ && stamps_heard_[0] == stamp;
+  adopt(std::move(values), is_known ? target().stamps[0] : own);
+  stamps_heard_.set_all(stamp);
 }
 
 void inlet::adopt(payload values, std::uint64_t stamp) {

@@ -28,12 +28,21 @@ public:
   /// Takes one of a tick's postings. `commit` ends the tick, and the postings must last till then.
   void store(node_id publisher, const content::posting& posting);
   void commit();
-  /// Takes a posting of the free clock. PEs' ticks differ there, so a value that was posted after
-  /// stamp `since` and has not come before gets this PE's own stamp `now`.
+  /// Takes a posting of the free or simulated clock. PEs' ticks differ there, so a value that was
+  /// posted after stamp `since` and has not come before gets this PE's own stamp `now`.
   void store_latest(node_id publisher, const content::posting& posting, std::uint64_t since,
                     std::uint64_t now);
-  /// Takes all the values of a feed or a reduction at once.
+  /// From now on a value that is posted again, as in a refresh, keeps the stamp that it got here.
+  void keep_own_stamps();
+  void drop_own_stamps() { has_own_stamps_ = false; }
+  saved_latch save() const;
+  void load(const saved_latch& saved);
+  /// Takes all the values of a feed at once.
   void adopt(payload values, std::uint64_t stamp);
+  /// The same for a reduction. If it is new, it gets the stamp `own`.
+  void adopt_result(payload values, std::uint64_t stamp, std::uint64_t own);
+  /// Whether the PE reads any of a feed, and so is sent it.
+  bool is_fed() const { return slots_->count > 0; }
 
   /// Keeps a feed's values for the steps to come. The host's lead bounds how many there are.
   void hold(content::fed train) { waiting_.push_back(std::move(train)); }
@@ -52,6 +61,7 @@ private:
 
   latch& target() const { return (*latches_)[id_]; }
   void find_publishers();
+  void take_over_stamps(const inlet& earlier, const counters& own);
   std::span<const std::uint32_t> slots_from(node_id publisher) const;
 
   const partitioned_model* model_;
@@ -67,7 +77,8 @@ private:
   std::vector<node_id> publishers_;
   std::vector<std::vector<std::uint32_t>> slots_by_publisher_;
   std::vector<arrival> arrivals_;
-  counters stamps_heard_;  ///< The publishers' own, under the free clock.
+  counters stamps_heard_;  ///< The publishers', where the latch has the PE's own.
+  bool has_own_stamps_ = false;
   std::deque<content::fed> waiting_;
   std::uint64_t steps_adopted_ = 0;  ///< Of the first train.
 };

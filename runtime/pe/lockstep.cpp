@@ -87,11 +87,13 @@ private:
   void post_tick(reply& result) {
     job_trace* const log = trace();
     work_done work;
-    if (log != nullptr) {
+    if (pe().model().records_jobs()) {
       for_each_turn([&](local_population& source, const turn_call&, const selection&) {
         work += std::exchange(source.firings().work, {});
       });
-      log->computed(ports().tick(), work.reading);
+    }
+    if (log != nullptr) {
+      log->computed({work.reading, work.updates, ports().tick()});
     }
     for_each_turn([&](local_population& source, const turn_call& call, const selection& units) {
       if (script().kind == program_kind::refresh) {
@@ -110,7 +112,7 @@ private:
     });
     timer().note(&work_event::obeyed);
     if (log != nullptr) {
-      log->computed(ports().tick(), work.obeying);
+      log->computed({work.obeying, 0, ports().tick()});
       log->received(ports().tick(), ports().expected());
     }
     stage_ = stage::latching;

@@ -42,7 +42,17 @@ void processor::receive(packet item) {
   }
 }
 
+void processor::begin(timed_turn& turn) {
+  task_ = make_simulated_turn(pe_, turn);
+  is_in_timed_turn_ = true;
+}
+
 void processor::advance() {
+  if (is_in_timed_turn_ && task_->advance(reply_)) {
+    is_in_timed_turn_ = false;
+    task_.reset();
+    pe_.owner().end_timed_turn();
+  }
   while (!commands_.empty()) {
     if (!task_) {
       task_ = start(commands_.front());

@@ -16,6 +16,7 @@ public:
   void receive(packet item) override;
   void advance() override;
   void wake() override { task_->wake(); }
+  void begin(timed_turn& turn) override;
   void release() override { pe_.release(); }
   std::string describe_wait() const override;
 
@@ -24,7 +25,8 @@ private:
 
   pe_state pe_;
   std::deque<content::commanded> commands_;
-  std::unique_ptr<pe_task> task_;  ///< For the first of them.
+  std::unique_ptr<pe_task> task_;  ///< For the first of them, or else for a timed turn.
+  bool is_in_timed_turn_ = false;
   reply reply_;
 };
 

@@ -7,7 +7,7 @@ namespace ganglion {
 
 /// Decides when a PE's units get a turn, and what they must have heard by then. One carries out a
 /// command to run. A new clock derives from this, and joins `make_synchroniser`. The host's side of
-/// a clock, such as how it grants steps, is in `run_loop`.
+/// a clock, such as how it grants steps, is a `clock_driver`.
 class synchroniser : public pe_task {
 protected:
   /// Both must outlive it.
@@ -39,6 +39,9 @@ private:
 std::unique_ptr<synchroniser> make_lockstep(pe_state& pe, const host_command::run& command);
 std::unique_ptr<synchroniser> make_free_clock(pe_state& pe, const host_command::run& command,
                                               std::uint64_t serial);
+
+/// `turn` must outlive it.
+std::unique_ptr<synchroniser> make_simulated_turn(pe_state& pe, timed_turn& turn);
 
 inline std::unique_ptr<synchroniser> make_synchroniser(pe_state& pe,
                                                        const host_command::run& command,

@@ -72,14 +72,16 @@ void block::take_turn(const turn_call& call, const selection& units, const latch
     return;
   }
   const selection& movable = free_among(units);
-  if (call.program->is_trial) {
+  if (call.program->question == turn_program::trial::is_unsettled) {
     record.is_unsettled |= !is_settled(*call.program, movable);
     return;
   }
-  if (meter_ && call.is_traffic()) {
-    record.work.reading += store_.lanes() * meter_->connections_read(*call.program, units);
-  }
   choose_processes(call, movable);
+  if (call.program->question == turn_program::trial::is_ready) {
+    record.is_unsettled |= !held_.empty() || !std::ranges::all_of(chosen_, &selection::empty);
+    std::ranges::for_each(chosen_, &selection::clear);
+    return;
+  }
   for (const std::size_t process : call.program->processes) {
     if (!chosen_[process].empty()) {
       fire(process, call, record);
@@ -247,8 +249,10 @@ void block::fire(std::size_t index, const turn_call& call, firing_record& record
       store_.posted(output).set(units, stamp_posted_in(call.tick));
     }
   }
-  if (meter_ && call.is_traffic()) {
-    record.work.obeying += store_.lanes() * meter_->connections_commanded(process, units);
+  if (meter_) {
+    record.work += {store_.lanes() * meter_->connections_read(process, units),
+                    store_.lanes() * meter_->connections_commanded(process, units),
+                    store_.lanes() * units.count()};
   }
   count_updates(units, call, record);
 }

@@ -25,7 +25,7 @@ struct firing_record {
   std::vector<edit_request> requests;
   bool is_unsettled = false;
   std::optional<divergence> diverged;
-  work_done work;  ///< Only of turns that are traffic, on a machine with costs.
+  work_done work;  ///< Only on a machine with costs.
 
   void merge(firing_record&& other);
 };

@@ -28,6 +28,18 @@ public:
   std::uint64_t operator[](std::size_t index) const { return each_.empty() ? all_ : each_[index]; }
   std::uint64_t max() const { return each_.empty() ? all_ : std::ranges::max(each_); }
 
+  /// One number if all are equal.
+  std::vector<std::uint64_t> list() const { return each_.empty() ? std::vector{all_} : each_; }
+
+  /// The reverse of `list`.
+  void assign(const std::vector<std::uint64_t>& values) {
+    set_all(values.empty() ? 0 : values.front());
+    if (values.size() > 1) {
+      each_ = values;
+      each_.resize(size_);
+    }
+  }
+
   void set_all(std::uint64_t value) {
     each_.clear();
     all_ = value;

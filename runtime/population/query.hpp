@@ -79,6 +79,14 @@ struct field_piece {
   std::vector<std::size_t> row_ends;  ///< In bytes.
   std::vector<std::byte> bytes;
 
+  void append(const field_piece& other) {
+    members.insert(members.end(), other.members.begin(), other.members.end());
+    for (const std::size_t end : other.row_ends) {
+      row_ends.push_back(bytes.size() + end);
+    }
+    bytes.insert(bytes.end(), other.bytes.begin(), other.bytes.end());
+  }
+
   /// `append_row(index, bytes)` adds the row of the block's unit at `index`.
   template <class AppendRow>
   static field_piece of(std::span<const std::uint32_t> members, AppendRow append_row,

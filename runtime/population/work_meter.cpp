@@ -55,10 +55,18 @@ std::uint64_t work_meter::connections(std::size_t input, const selection& units)
   return count;
 }
 
-std::uint64_t work_meter::connections_read(const turn_program& turn, const selection& units) const {
+std::uint64_t work_meter::connections_read(const process_definition& process,
+                                           const selection& units) const {
+  const auto& inputs = model_->schema().at(layer_).definition().inputs;
   std::uint64_t count = 0;
-  for (const auto& use : turn.sites) {
-    count += use.is_read ? connections(use.input, units) : 0;
+  for (std::size_t input = 0; input < inputs.size(); ++input) {
+    std::size_t root = input;
+    while (const auto parent = inputs[root]->parent) {
+      root = *parent;
+    }
+    if (inputs[input]->is_site() && std::ranges::count(*process.reads, root) > 0) {
+      count += connections(input, units);
+    }
   }
   return count;
 }

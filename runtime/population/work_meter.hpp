@@ -7,14 +7,17 @@
 
 namespace ganglion {
 
-/// Multiply-adds: one for each connection and lane, each time that a site is read or commanded.
+/// Of the processes that ran: a multiply-add for each connection and lane of each site that they
+/// read or commanded, and an update for each unit and lane.
 struct work_done {
   std::uint64_t reading = 0;
   std::uint64_t obeying = 0;
+  std::uint64_t updates = 0;
 
   void operator+=(const work_done& other) {
     reading += other.reading;
     obeying += other.obeying;
+    updates += other.updates;
   }
 };
 
@@ -27,7 +30,7 @@ public:
   /// Follows the last edits.
   void rewire();
 
-  std::uint64_t connections_read(const turn_program& turn, const selection& units) const;
+  std::uint64_t connections_read(const process_definition& process, const selection& units) const;
   std::uint64_t connections_commanded(const process_definition& process,
                                       const selection& units) const;
 

@@ -33,6 +33,7 @@ struct ask {
 struct resume {
   std::uint64_t tick;
   std::map<channel_id, fed_values> feeds;
+  bool forgets_arrivals = false;  ///< Under the simulated clock. For a net that is restored.
 };
 /// A total exchange, which takes one tick. See `host::update_mirror`.
 struct update_mirror {

@@ -4,13 +4,22 @@
 #include <fmt/ranges.h>
 
 #include <boost/interprocess/streams/bufferstream.hpp>
+#include <cereal/types/common.hpp>
+#include <cereal/types/map.hpp>
+#include <cereal/types/memory.hpp>
+#include <cereal/types/optional.hpp>
+#include <cereal/types/set.hpp>
+#include <cereal/types/string.hpp>
+#include <cereal/types/utility.hpp>
+#include <cereal/types/variant.hpp>
+#include <cereal/types/vector.hpp>
 
 #include <bit>
 #include <sstream>
 
 #include <ganglion/detail/overloaded.hpp>
 
-#include "protocol/serialiser.hpp"
+#include "protocol/plain_values.hpp"
 
 namespace cereal {
 
@@ -27,8 +36,8 @@ void save(BinaryOutputArchive& io, const ganglion::payload& bytes) {
 }
 
 void load(BinaryInputArchive& io, ganglion::payload& bytes) {
-  std::size_t size = 0;
-  io(size);
+  size_type size = 0;
+  io(make_size_tag(size));
   bytes = ganglion::payload(size);
   io(binary_data(bytes.data(), size));
 }
@@ -63,7 +72,7 @@ GANGLION_FIELDS(worker_config, process, process_count, memory_bytes, layers, cha
                 lanes_max, declarations, machine, places, grain, seed, records_jobs)
 
 // Of commands.
-GANGLION_FIELDS(turn_program, layer, processes, sites, sites_heard, posted, reduced, is_trial)
+GANGLION_FIELDS(turn_program, layer, processes, sites, sites_heard, posted, reduced, question)
 GANGLION_FIELDS(phase_program, turns, units, ticks, spans)
 GANGLION_FIELDS(program, phases, kind, timing, ticks_per_step, feeds, state_hash, traits, may_wake,
                 may_edit)
@@ -73,7 +82,7 @@ GANGLION_FIELDS(query::retire, units)
 GANGLION_FIELDS(fed_values, values, stamp)
 GANGLION_FIELDS(host_command::run, program, start, steps, counts, steps_after, is_one_tick)
 GANGLION_FIELDS(host_command::ask, question)
-GANGLION_FIELDS(host_command::resume, tick, feeds)
+GANGLION_FIELDS(host_command::resume, tick, feeds, forgets_arrivals)
 
 // Of replies.
 GANGLION_FIELDS(connection_ends, source, target, input, output, channel)
@@ -194,7 +203,7 @@ Body body_of(std::string_view message) {
   envelope head;
   Body body;
   try {
-    cereal::BinaryInputArchive io(bytes);
+    cereal::bounded_input<cereal::BinaryInputArchive> io(bytes, message.size());
     io(head, body);
   } catch (const cereal::Exception&) {
     require_well_formed(false);

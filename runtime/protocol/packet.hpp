@@ -75,7 +75,8 @@ struct progress {
   std::uint64_t tick;    ///< All its events before this one have been sent.
   std::shared_ptr<reply> events;
 };
-/// The running minimum of the whole machine, on its way back.
+/// The running minimum of the whole machine, on its way back. Under the simulated clock, that of
+/// all the units on the sender's side of a link.
 struct least_step {
   std::uint64_t serial;
   std::uint64_t steps;
@@ -134,6 +135,10 @@ packet_load load_of(const packet& item);
 
 /// Packets that cross one link in one CAF message, in the order in which they were sent.
 using packet_batch = std::vector<packet>;
+
+inline std::span<const node_range> span_of(const destinations& targets) {
+  return {targets.data(), targets.size()};
+}
 
 inline destinations to_node(node_id node) {
   return {node_range::only(node)};

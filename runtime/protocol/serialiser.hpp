@@ -1,20 +1,11 @@
 #pragma once
 
-// Values as bytes, between processes of one version, by cereal. Numbers are copied as they lie, so
-// every float arrives with its bits. CAF's own serialiser would change NaN and denormals, and hang
-// on infinity.
+// Values as bytes, by cereal: for messages between processes, and for the state of the simulated
+// clock in a checkpoint.
 
-#include <boost/container/small_vector.hpp>
-#include <cereal/archives/binary.hpp>
-#include <cereal/types/common.hpp>
-#include <cereal/types/map.hpp>
-#include <cereal/types/memory.hpp>
-#include <cereal/types/optional.hpp>
-#include <cereal/types/set.hpp>
-#include <cereal/types/string.hpp>
-#include <cereal/types/utility.hpp>
-#include <cereal/types/variant.hpp>
-#include <cereal/types/vector.hpp>
+#include <cereal/cereal.hpp>
+
+#include <istream>
 
 /// Names every field of a struct that is more than its bytes. It fails to compile when the struct
 /// gains or loses one.
@@ -27,36 +18,24 @@
 
 namespace cereal {
 
-template <class Archive, class Plain>
-requires std::is_aggregate_v<Plain> && std::is_trivially_copyable_v<Plain>
-void serialize(Archive& io, Plain& value) {
-  io(binary_data(&value, sizeof(value)));
-}
+/// Knows the length of its message, so that a corrupt count cannot ask for memory beyond that.
+template <class Archive>
+class bounded_input final : public Archive {
+public:
+  bounded_input(std::istream& bytes, std::size_t length) : Archive(bytes), length_(length) {}
 
-/// A list of plain values is copied at once. cereal does that only for numbers.
-template <class List>
-void save_plain_list(BinaryOutputArchive& io, const List& list) {
-  io(list.size(), binary_data(list.data(), list.size() * sizeof(*list.data())));
-}
+  std::size_t length() const { return length_; }
 
-template <class List>
-void load_plain_list(BinaryInputArchive& io, List& list) {
-  std::size_t size = 0;
-  io(size);
-  list.resize(size);
-  io(binary_data(list.data(), size * sizeof(*list.data())));
-}
+private:
+  std::size_t length_;
+};
 
-template <class Plain>
-requires std::is_trivially_copyable_v<Plain>
-void save(BinaryOutputArchive& io, const std::vector<Plain>& list) {
-  save_plain_list(io, list);
-}
-
-template <class Plain>
-requires std::is_trivially_copyable_v<Plain>
-void load(BinaryInputArchive& io, std::vector<Plain>& list) {
-  load_plain_list(io, list);
+/// For an archive's `epilogue`, which cereal calls with each count that it has read.
+template <class Archive>
+void require_within_message(const Archive& io, const SizeTag<size_type&>& count) {
+  if (count.size > dynamic_cast<const bounded_input<Archive>&>(io).length()) {
+    throw Exception("a list is longer than its message");
+  }
 }
 
 }  // namespace cereal

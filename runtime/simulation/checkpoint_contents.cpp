@@ -232,6 +232,14 @@ json net_json(const snapshot& net, contents_writer& arrays) {
     result["feeds"].push_back(
         {{"channel", feed.channel}, {"stamp", feed.stamp}, {"values", arrays.add(feed.bytes)}});
   }
+  if (net.bound) {
+    result["bound"] = *net.bound;
+  }
+  if (net.clock) {
+    result["clock"] = {{"machine_hash", net.clock->machine_hash},
+                       {"is_under_way", net.clock->is_under_way},
+                       {"state", arrays.add(net.clock->state)}};
+  }
   return result;
 }
 
@@ -249,6 +257,14 @@ snapshot net_from(const json& net, const contents_reader& arrays) {
   for (const json& feed : net.at("feeds")) {
     result.feeds.push_back({feed.at("channel"), arrays.bytes(feed.at("values")), feed.at("stamp")});
   }
+  if (net.contains("bound")) {
+    result.bound = net.at("bound").get<std::uint32_t>();
+  }
+  if (net.contains("clock")) {
+    const json& clock = net.at("clock");
+    result.clock = {clock.at("machine_hash"), clock.at("is_under_way"),
+                    arrays.bytes(clock.at("state"))};
+  }
   return result;
 }
 
@@ -256,7 +272,8 @@ checkpoint identity_from(const json& header, const std::string& name) {
   const auto source = std::make_shared<setting_source>(setting_source{name, {}, true});
   require_sound(header.at("experiment").is_object(), "it has no settings");
   checkpoint saved{.experiment = settings_from(header.at("experiment"), {source}, 0),
-                   .first_format = header.value("first_format", std::uint64_t{1})};
+                   .first_format = header.value("first_format", std::uint64_t{1}),
+                   .is_simulated = header.value("is_simulated", false)};
   if (header.contains("files_hash")) {
     saved.files_hash = header.at("files_hash").get<std::uint64_t>();
   }
@@ -279,6 +296,7 @@ checkpoint_contents lay_out(const checkpoint& saved) {
   contents_writer arrays;
   json header{{"experiment", settings_json(saved.experiment)},
               {"first_format", saved.first_format},
+              {"is_simulated", saved.is_simulated},
               {"net", net_json(saved.net, arrays)},
               {"progress", arrays.add(saved.progress)},
               {"training", arrays.add(saved.training)}};

@@ -121,7 +121,7 @@ checkpoint read_checkpoint(const std::filesystem::path& file) {
 }
 
 void keep_old_defaults(setting& experiment, const checkpoint& saved, const registry& types) {
-  if (saved.first_format < checkpoint_format && types.fill_old_defaults) {
+  if (saved.first_format == 1 && types.fill_old_defaults) {
     types.fill_old_defaults(experiment, saved);
   }
 }

@@ -62,6 +62,18 @@ reply command_channel::carry_out(host_command::any given) {
   return await();
 }
 
+void command_channel::begin_turn(const std::shared_ptr<timed_turn>& turn) {
+  ++turns_out_;
+  engine_.send(turn);
+}
+
+void command_channel::await_turn(const timed_turn& turn) {
+  if (!engine_.run_until([&] { return turn.is_back; })) {
+    throw run_error(engine_.inquire().describe());
+  }
+  --turns_out_;
+}
+
 void command_channel::require_idle() const {
   if (commands_out() > 0) {
     throw run_error("this run has already failed, and cannot go on");

@@ -2,12 +2,13 @@
 
 #include <deque>
 
+#include "timekeeping/turn_port.hpp"
 #include "transport/worker_pool.hpp"
 
 namespace ganglion {
 
 /// Sends the host's commands to every node, and hands back their merged replies in the same order.
-class command_channel {
+class command_channel final : public turn_port {
 public:
   using packet_listener = std::function<void(const packet&)>;
 
@@ -23,7 +24,11 @@ public:
   /// Issues and awaits. Throws `run_error` if an earlier call left a command out, by throwing.
   reply carry_out(host_command::any given);
 
-  std::size_t commands_out() const { return issued_ - answered_; }
+  void begin_turn(const std::shared_ptr<timed_turn>& turn) override;
+  void await_turn(const timed_turn& turn) override;
+
+  /// Timed turns too.
+  std::size_t commands_out() const { return issued_ - answered_ + turns_out_; }
   void require_idle() const;
   /// The actors that the replies so far have counted.
   std::size_t spawned() const { return spawned_; }
@@ -39,6 +44,7 @@ private:
   std::optional<inbound_queue::attachment> attachment_;
   std::uint64_t issued_ = 0;
   std::uint64_t answered_ = 0;
+  std::size_t turns_out_ = 0;
   std::size_t spawned_ = 0;
   std::deque<packet> mail_;
 };

@@ -41,6 +41,13 @@ public:
     return before.course == course::moving ? found : before;
   }
 
+  /// For a step whose state says nothing of those after it.
+  void skip() {
+    ++now_;
+    recent_.clear();
+    older_.clear();
+  }
+
   void remember(memo& notes) {
     notes("states.count", now_);
     remember(notes, "states.recent", recent_);
@@ -93,20 +100,32 @@ void set_rows(host& net, layer_id layer, std::string_view field,
 
 relaxation relax(host& net, plan step, std::uint64_t steps, until end) {
   const plan_traits traits = net.traits(step);
-  const bool is_hashed = traits.is_deterministic && step.timing.clock == clock_kind::seeded;
-  const bool asks_units = step.feeders.empty() && (!is_hashed || traits.judges_settling);
+  const bool is_hashed = traits.is_deterministic && step.timing.clock != clock_kind::free;
+  // The bound may be raised on the way.
+  const auto trusts_hashes = [&] {
+    return is_hashed && !net.in_force(step.timing).lets_units_run_ahead();
+  };
+  const auto is_settled = [&] {
+    return step.feeders.empty() && (!trusts_hashes() || traits.judges_settling) &&
+           net.is_settled(step);
+  };
   relaxation found;
   state_history history;
   if (is_hashed) {
     step.on_state = [&, can_cycle = step.timing.mode != mode::random_serial](std::uint64_t hash) {
-      found = history.judge(hash, can_cycle, found);
+      if (trusts_hashes()) {
+        found = history.judge(hash, can_cycle, found);
+      } else {
+        found = {};
+        history.skip();
+      }
     };
   }
   std::uint64_t done = 0;
   if (end == until::fixpoint) {
     step.until = [&, callers = std::move(step.until)] {
       ++done;
-      if (found.course == course::moving && asks_units && net.is_settled(step)) {
+      if (found.course == course::moving && is_settled()) {
         found = {course::fixpoint, 0, done};
       }
       return (callers && callers()) || found.course != course::moving;
@@ -121,7 +140,7 @@ relaxation relax(host& net, plan step, std::uint64_t steps, until end) {
     }
   };
   net.repeat(step, steps);
-  if (done == 0 && found.course == course::moving && asks_units && net.is_settled(step)) {
+  if (done == 0 && found.course == course::moving && is_settled()) {
     found = {course::fixpoint};
   }
   return found;

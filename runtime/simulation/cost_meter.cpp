@@ -4,9 +4,9 @@
 
 namespace ganglion {
 
-cost_meter::cost_meter(const machine& hardware) {
+cost_meter::cost_meter(const machine& hardware, std::uint64_t seed) {
   if (hardware.costs) {
-    model_.emplace(*hardware.nodes, *hardware.costs);
+    model_.emplace(*hardware.nodes, *hardware.costs, seed);
   }
 }
 

@@ -13,7 +13,7 @@ namespace ganglion {
 class cost_meter {
 public:
   /// `hardware.nodes` must outlive the meter.
-  explicit cost_meter(const machine& hardware);
+  cost_meter(const machine& hardware, std::uint64_t seed);
 
   /// Call it before the steps are ordered, if they are traffic. `feeds` are their trains.
   void open_steps(std::uint64_t first_tick, std::uint64_t ticks_each, std::uint64_t steps,
@@ -22,6 +22,8 @@ public:
   void close_before(std::uint64_t tick, reply& source);
 
   std::optional<bill> total() const;
+  /// Requires costs.
+  cost_model& model() { return model_.value(); }
 
 private:
   std::optional<cost_model> model_;

@@ -1,7 +1,9 @@
 #include "simulation/deployment.hpp"
 
+#include "partition/capacity.hpp"
 #include "population/fields.hpp"
 #include "simulation/chunked_transfer.hpp"
+#include "timekeeping/machine_hash.hpp"
 
 namespace ganglion {
 
@@ -20,6 +22,7 @@ deployment::deployment(network net, machine hardware, const registry& types, std
                        run_options options)
     : hardware_(std::move(hardware)),
       options_(require_valid(std::move(options))),
+      meter_(hardware_, seed),
       model_(first_revision(std::move(net), hardware_, types, seed), hardware_.nodes,
              hardware_.grain, hardware_.costs.has_value(), options_),
       workers_(hardware_.workers.empty()
@@ -51,7 +54,12 @@ void deployment::adopt(revision next, std::span<const edit::any> edits) {
     workers_->send_edits(
         {{edits.begin(), edits.end()}, next.is_restart, plan_of(next, &model_.present())});
   }
+  const bool moves_units = next.places != model_.present().places;
   model_.adopt(std::move(next));
+  feeds_.forget();
+  if (clock_ && !clock_->follow_edits(moves_units) && clock_->is_under_way()) {
+    position_.ticks = clock_->end();
+  }
   nodes_.carry_out(host_command::release{});
   nodes_.carry_out(host_command::build{});
   if (position_.lanes > 1) {
@@ -65,16 +73,78 @@ query_answer deployment::ask(query::any question) {
   return nodes_.carry_out(host_command::ask{std::move(question)}).units;
 }
 
+void deployment::change(query::any question) {
+  come_to_rest();
+  ask(std::move(question));
+  latches_are_stale_ = true;
+}
+
+void deployment::post_outputs_again() {
+  nodes_.carry_out(
+      host_command::run{std::make_shared<const program>(compile_refresh(model_.schema()))});
+}
+
 void deployment::refresh_latches() {
   if (std::exchange(latches_are_stale_, false)) {
-    nodes_.carry_out(
-        host_command::run{std::make_shared<const program>(compile_refresh(model_.schema()))});
+    post_outputs_again();
   }
 }
 
 reply deployment::inspect(program script) {
   refresh_latches();
-  return nodes_.carry_out(host_command::run{std::make_shared<const program>(std::move(script))});
+  const host_command::run command{std::make_shared<const program>(std::move(script))};
+  if (!clock_ || !clock_->is_under_way()) {
+    return nodes_.carry_out(command);
+  }
+  // The units must go on from what they have heard, and not from what the host sees.
+  timekeeper::saved_latches heard = clock_->save_latches();
+  post_outputs_again();
+  reply result = nodes_.carry_out(command);
+  clock_->load_latches(std::move(heard));
+  return result;
+}
+
+timekeeper& deployment::clock(const timing& pace) {
+  require_fit_for_simulated_clock(hardware_, pace);
+  if (!clock_) {
+    clock_ = std::make_unique<timekeeper>(model_, hardware_, meter_.model(), nodes_, feeds_);
+  }
+  return *clock_;
+}
+
+void deployment::come_to_rest() {
+  if (clock_ && clock_->is_under_way()) {
+    nodes_.require_idle();
+    clock_->come_to_rest();
+  }
+}
+
+void deployment::leave_simulated_time() {
+  if (clock_ && clock_->is_under_way()) {
+    come_to_rest();
+    position_.ticks = clock_->end();
+    resume();
+  }
+}
+
+std::optional<snapshot::simulated_clock> deployment::save_clock() {
+  if (!clock_) {
+    return std::nullopt;
+  }
+  refresh_latches();
+  return clock_->save();
+}
+
+void deployment::restore_clock(const std::optional<snapshot::simulated_clock>& saved) {
+  nodes_.carry_out(host_command::resume{position_.ticks, position_.feeds, true});
+  if (saved && !workers_ && saved->machine_hash == hash_machine(model_, hardware_)) {
+    refresh_latches();
+    clock({}).restore(*saved);
+  } else if (saved && saved->is_under_way) {
+    throw input_error(
+        "it was saved under the simulated clock, with packets on their way, so it goes on only in "
+        "one process and with the same topology, costs and placement in [machine]");
+  }
 }
 
 void deployment::resume() {
@@ -89,6 +159,7 @@ void deployment::set_lanes(std::size_t lanes) {
   if (lanes == position_.lanes) {
     return;
   }
+  leave_simulated_time();
   ask(query::set_lanes{lanes});
   position_.lanes = lanes;
   // The latches of outputs follow by themselves, since their new lanes too copy the first.
@@ -102,7 +173,8 @@ void deployment::set_lanes(std::size_t lanes) {
   }
 }
 
-field_values deployment::gather(layer_id layer, std::string_view field) {
+field_values deployment::gather(layer_id layer, std::string_view field,
+                                std::vector<field_piece> held) {
   const schema& net = model_.schema();
   named_field found;
   if (const auto site = find_site(net, layer, field)) {
@@ -112,10 +184,14 @@ field_values deployment::gather(layer_id layer, std::string_view field) {
     found = find_field(net, layer, field);
   }
   const ganglion::layer& units = net.net().at(layer);
-  field_values values =
-      workers_ && found.address.what == field_address::kind::connections
-          ? chunked_transfer(model_, nodes_).gather(found.address)
-          : assemble(ask(query::gather{found.address}).pieces, found.element, units.size);
+  field_values values;
+  if (workers_ && found.address.what == field_address::kind::connections) {
+    values = chunked_transfer(model_, nodes_).gather(found.address);
+  } else {
+    std::vector<field_piece> pieces = ask(query::gather{found.address}).pieces;
+    move_append(pieces, held);
+    values = assemble(pieces, found.element, units.size);
+  }
   values.origin = excerpt(fmt::format("{}.{}", units.name, field));
   return values;
 }
@@ -128,6 +204,7 @@ void deployment::assign(layer_id layer, std::string_view field, field_values val
       values.row_starts.back() * values.element.size != values.bytes.size()) {
     net.refuse(layer, fmt::format("'{}' takes a row of its own type for each unit", field));
   }
+  come_to_rest();
   if (workers_ && found.address.what == field_address::kind::connections) {
     return chunked_transfer(model_, nodes_).assign(found.address, values);
   }
@@ -144,14 +221,21 @@ void deployment::report_divergence(const divergence& found, std::string_view whe
 
 traffic deployment::traffic() {
   reply tally = nodes_.carry_out(host_command::tally{});
-  std::ranges::sort(tally.links, {},
-                    [](const link_traffic& used) { return std::pair(used.from, used.to); });
+  if (clock_) {
+    clock_->add_traffic_to(tally);
+  }
+  const auto ends = [](const link_traffic& used) { return std::pair(used.from, used.to); };
+  std::ranges::sort(tally.links, {}, ends);
   ganglion::traffic total{.packets = tally.packets,
-                          .links = std::move(tally.links),
                           .addressed = tally.addressed,
                           .delivered = tally.delivered,
                           .cost = meter_.total()};
-  for (const link_traffic& used : total.links) {
+  for (const link_traffic& used : tally.links) {
+    if (total.links.empty() || ends(total.links.back()) != ends(used)) {
+      total.links.push_back({used.from, used.to});
+    }
+    total.links.back().packets += used.packets;
+    total.links.back().bytes += used.bytes;
     total.hops += used.packets;
     total.bytes += used.bytes;
   }
@@ -165,7 +249,8 @@ actor_counts deployment::actors() const {
           .pes = nodes.pe_count(),
           .controllers = nodes.node_count() - nodes.pe_count(),
           .spawned = nodes_.spawned(),
-          .processes = hardware_.process_count()};
+          .processes = hardware_.process_count(),
+          .most_units = std::ranges::max(count_units_by_pe(model_.placement()))};
 }
 
 }  // namespace ganglion

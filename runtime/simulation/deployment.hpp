@@ -4,6 +4,7 @@
 
 #include "simulation/command_channel.hpp"
 #include "simulation/cost_meter.hpp"
+#include "timekeeping/timekeeper.hpp"
 
 namespace ganglion {
 
@@ -16,6 +17,7 @@ struct run_position {
   std::size_t lanes = 1;
   std::map<channel_id, fed_values> feeds;
   bool is_aside = false;
+  std::optional<std::uint32_t> bound;  ///< In place of the plans' own.
 };
 
 /// A network, built on a machine: its partitioned model, its actors, and the way to their fields.
@@ -28,13 +30,30 @@ public:
   const run_options& options() const { return options_; }
   command_channel& nodes() { return nodes_; }
   cost_meter& meter() { return meter_; }
+  feed_slicer& feeds() { return feeds_; }
   run_position& position() { return position_; }
   const run_position& position() const { return position_; }
 
+  /// Starts the simulated clock, if it has not. Throws `input_error` if it does not suit the
+  /// machine.
+  timekeeper& clock(const timing& pace);
+  /// Null until then.
+  timekeeper* clock_in_use() const { return clock_.get(); }
+  /// Before the net is changed: lets simulated time pass until every packet has arrived.
+  void come_to_rest();
+  /// Ends the run that the simulated clock has under way, if any, so that all PEs are in one tick.
+  void leave_simulated_time();
+  std::optional<snapshot::simulated_clock> save_clock();
+  /// For a net that is otherwise restored. Throws `input_error` if that takes another machine.
+  void restore_clock(const std::optional<snapshot::simulated_clock>& saved);
+
   query_answer ask(query::any question);
-  /// Runs one step of a program in which no time passes, with the latches up to date.
+  /// For a question that changes the units' outputs.
+  void change(query::any question);
+  /// Runs one step of a program in which no time passes, on the present outputs.
   reply inspect(program script);
-  field_values gather(layer_id layer, std::string_view field);
+  /// `held` are rows that stand in for the present ones.
+  field_values gather(layer_id layer, std::string_view field, std::vector<field_piece> held = {});
   void assign(layer_id layer, std::string_view field, field_values values);
   void set_lanes(std::size_t lanes);
   /// Has the nodes record these events, and no others.
@@ -43,13 +62,13 @@ public:
   /// Tells the PEs the position's tick and feeds.
   void resume();
 
-  /// Notes that outputs have changed outside a turn, which `refresh_latches` then makes good.
-  void note_changed_outputs() { latches_are_stale_ = true; }
+  /// Has the readers latch the outputs that have changed outside a turn.
   void refresh_latches();
 
   /// What the edits would give. Throws `input_error` if that is refused.
   revision prepare(std::span<const edit::any> edits, bool is_restart) const;
-  /// Has the running actors follow it. The layers that have moved start in their initial state.
+  /// Has the actors, which must have come to rest, follow it. The layers that have moved start in
+  /// their initial state.
   void adopt(revision next, std::span<const edit::any> edits);
 
   [[noreturn]] void report_divergence(const divergence& found, std::string_view when) const;
@@ -58,12 +77,16 @@ public:
   actor_counts actors() const;
 
 private:
+  void post_outputs_again();
+
   machine hardware_;
   run_options options_;
-  cost_meter meter_{hardware_};
+  cost_meter meter_;
   partitioned_model model_;
   std::unique_ptr<worker_pool> workers_;  ///< Null for a run in one process.
   command_channel nodes_;
+  feed_slicer feeds_{model_};
+  std::unique_ptr<timekeeper> clock_;
   run_position position_;
   host_command::record recording_;
   bool latches_are_stale_ = true;

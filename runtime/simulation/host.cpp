@@ -34,7 +34,7 @@ std::uint64_t host::repeat(const plan& step, std::uint64_t steps) {
     return simulation_.advance(step, steps);
   }
   if (replay_->passes_over(step, steps)) {
-    parts_->loop.note_progress(steps);
+    parts_->ledger.note_progress(steps);
     return steps;
   }
   const bookmark place = replay_->arrive(&step);
@@ -70,7 +70,20 @@ void host::micro_step(const plan& step) {
 
 std::uint64_t host::last_updates() const {
   require_answers();
-  return parts_->loop.last_updates();
+  return parts_->ledger.call().updates;
+}
+
+void host::set_bound(std::uint32_t bound) {
+  if (takes_changes()) {
+    simulation_.set_bound(bound);
+  }
+}
+
+timing host::in_force(timing planned) const {
+  if (planned.mode == mode::bounded) {
+    planned.bound = parts_->net.position().bound.value_or(planned.bound);
+  }
+  return planned;
 }
 
 plan_traits host::traits(const plan& step) const {
@@ -80,13 +93,15 @@ plan_traits host::traits(const plan& step) const {
 bool host::is_settled(const plan& step) {
   require_answers();
   const schema& types = parts_->net.model().schema();
-  return !parts_->net.inspect(compile_trial(compile({step.phases}, types), types)).is_unsettled;
+  const program script = compile({step.phases}, types);
+  const timekeeper* clock = parts_->net.clock_in_use();
+  return (clock == nullptr || clock->may_be_at_fixpoint(script.traits)) &&
+         !parts_->net.inspect(compile_trial(script, types)).is_unsettled;
 }
 
 void host::reset() {
   if (takes_changes()) {
-    parts_->net.ask(query::reset{});
-    parts_->net.note_changed_outputs();
+    parts_->net.change(query::reset{});
   }
 }
 
@@ -95,8 +110,7 @@ void host::shake(float temperature) {
     throw input_error("a temperature is a finite number, 0 or more");
   }
   if (takes_changes()) {
-    parts_->net.ask(query::shake{temperature, parts_->net.position().shakes++});
-    parts_->net.note_changed_outputs();
+    parts_->net.change(query::shake{temperature, parts_->net.position().shakes++});
   }
 }
 
@@ -170,7 +184,7 @@ void host::skip_to_bookmark() {
 }
 
 void host::announce(std::string activity, std::uint64_t steps) {
-  parts_->loop.announce(std::move(activity), steps);
+  parts_->ledger.announce(std::move(activity), steps);
 }
 
 void host::say(std::string_view line) {
@@ -190,7 +204,12 @@ std::uint64_t host::ticks() const {
 }
 
 std::uint64_t host::lead_max() const {
-  return parts_->loop.lead_max();
+  return parts_->ledger.leads().lead_max();
+}
+
+std::optional<staleness> host::staleness() const {
+  const timekeeper* clock = parts_->net.clock_in_use();
+  return clock != nullptr ? std::optional(clock->staleness()) : std::nullopt;
 }
 
 bool host::is_reproducible() const {

@@ -109,6 +109,7 @@ void network_editor::grant(std::vector<edit_request> requests) {
 std::vector<edit_request> network_editor::apply_round(const std::vector<edit::any>& edits) {
   const revision before = net_->model().present();
   revision next = net_->prepare(edits, false);
+  net_->come_to_rest();
   auto requests = net_->ask(retire_those_gone(before.net->net(), *next.net)).requests;
   std::vector<std::pair<named_field, field_values>> moving;
   for (const layer_id layer : next.layers_moved_since(before)) {

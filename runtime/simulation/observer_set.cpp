@@ -81,14 +81,22 @@ void observer_set::start() {
 }
 
 void observer_set::release_before(std::uint64_t tick) {
-  const std::vector<fire_event> fires = take_before(held_.fires, tick);
-  const std::vector<hop_event> hops = take_before(held_.hops, tick);
-  const std::vector<work_event> work = take_before(held_.work, tick);
+  tell(event_log{{},
+                 take_before(held_.fires, tick),
+                 take_before(held_.hops, tick),
+                 take_before(held_.work, tick)});
+}
+
+void observer_set::tell(const event_log& events) {
+  const auto& fires = events.fires;
+  const auto& hops = events.hops;
+  const auto& work = events.work;
   for_each([&](observer& each) {
     auto fire = each.wants_fires() ? fires.begin() : fires.end();
     auto hop = each.wants_hops() ? hops.begin() : hops.end();
     while (fire != fires.end() || hop != hops.end()) {
-      if (hop == hops.end() || (fire != fires.end() && fire->tick <= hop->tick)) {
+      if (hop == hops.end() || (fire != fires.end() && std::tie(fire->time, fire->tick) <=
+                                                           std::tie(hop->time, hop->tick))) {
         each.on_fire(*fire++);
       } else {
         each.on_hop(*hop++);
@@ -110,7 +118,29 @@ std::uint64_t observer_set::steps_to_look() const {
   return next - std::min(next, steps());
 }
 
+bool observer_set::will_look_after(std::uint64_t step) const {
+  bool will_look = false;
+  for_each([&](const observer& each) { will_look |= each.next_look(step) <= step; });
+  return will_look;
+}
+
+std::optional<double> observer_set::simulated_time() const {
+  const timekeeper* clock = net_->clock_in_use();
+  if (clock != nullptr && clock->is_under_way()) {
+    return clock->seconds();
+  }
+  const auto cost =
+      clock != nullptr || net_->options().is_simulated ? net_->meter().total() : std::nullopt;
+  return cost ? std::optional(cost->seconds) : std::nullopt;
+}
+
+bool observer_set::holds_every_unit_at_its_step() const {
+  const timekeeper* clock = net_->clock_in_use();
+  return clock == nullptr || clock->holds_every_unit_at_its_step();
+}
+
 void observer_set::look() {
+  const raised_flag looking(is_looking_);
   auto place = entries_.begin();
   with_net_at_rest([&](observer& each) {
     std::uint64_t& earliest = (place++)->earliest_look;
@@ -208,7 +238,10 @@ deployment& observer_set::net_at_rest() {
 }
 
 field_values observer_set::gather(layer_id layer, std::string_view field) {
-  return net_at_rest().gather(layer, field);
+  const timekeeper* clock = net_->clock_in_use();
+  return net_at_rest().gather(layer, field,
+                              clock != nullptr && is_looking_ ? clock->pieces_held(layer, field)
+                                                              : std::vector<field_piece>());
 }
 
 traffic observer_set::traffic() {

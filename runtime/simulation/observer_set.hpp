@@ -17,6 +17,9 @@ public:
   /// Requires that no event before `tick` is yet to come.
   void release_before(std::uint64_t tick);
 
+  /// For events that are complete, and in their order.
+  void tell(const event_log& events);
+  bool will_look_after(std::uint64_t step) const;
   /// How many steps may run before the next look. 0 if one is due.
   std::uint64_t steps_to_look() const;
   /// Requires that no command is out, and that all events have been released.
@@ -35,6 +38,8 @@ public:
   std::uint64_t steps() const override { return net_->position().steps; }
   const ganglion::placement& placement() const override { return net_->model().placement(); }
   bool is_asked_to_stop() const override { return net_->model().is_asked_to_stop(); }
+  std::optional<double> simulated_time() const override;
+  bool holds_every_unit_at_its_step() const override;
   std::filesystem::path own_file(const std::filesystem::path& file) const override;
   void announce_pause() override;
   field_values gather(layer_id layer, std::string_view field) override;
@@ -62,6 +67,7 @@ private:
   event_log held_;
   std::optional<std::uint64_t> first_step_;  ///< Set once they have started.
   bool is_at_rest_ = false;
+  bool is_looking_ = false;
 };
 
 }  // namespace ganglion

@@ -50,6 +50,10 @@ std::uint64_t simulation::steps() const {
   return parts_->net.position().steps;
 }
 
+void simulation::set_bound(std::uint32_t bound) {
+  parts_->net.position().bound = bound;
+}
+
 field_values simulation::read(layer_id layer, std::string_view field) {
   return parts_->net.gather(layer, field);
 }
@@ -107,14 +111,16 @@ const placement& simulation::placement() const {
 snapshot simulation::save() {
   snapshot saved = save_state(parts_->net);
   saved.edits = parts_->editor.log();
-  saved.lead_max = parts_->loop.lead_max();
+  saved.lead_max = parts_->ledger.leads().lead_max();
   return saved;
 }
 
 void simulation::restore(const snapshot& saved) {
+  parts_->net.leave_simulated_time();
   parts_->editor.rewind_to(saved.edits);
   restore_state(parts_->net, saved);
-  parts_->loop.set_lead_max(saved.lead_max);
+  parts_->ledger.leads() = {};
+  parts_->ledger.leads().note(saved.lead_max);
 }
 
 void simulation::close_observers() {

@@ -18,7 +18,8 @@ struct simulation_parts {
   network_editor editor{net};
   observer_set observers{net};
   pause_points pauses;
-  run_loop loop{net, editor, pauses, observers};
+  step_ledger ledger{net, observers};
+  run_loop loop{ledger, editor, pauses};
 };
 
 }  // namespace ganglion

@@ -23,6 +23,8 @@ snapshot save_state(deployment& net) {
       saved.feeds.push_back({channel, {bytes.begin(), bytes.end()}, last.stamp});
     }
   }
+  saved.bound = position.bound;
+  saved.clock = net.save_clock();
   return saved;
 }
 
@@ -59,7 +61,8 @@ void restore_state(deployment& net, const snapshot& saved) {
   for (const auto& feed : saved.feeds) {
     position.feeds[feed.channel] = {payload::copy_of(feed.bytes), feed.stamp};
   }
-  net.resume();
+  position.bound = saved.bound;
+  net.restore_clock(saved.clock);
 }
 
 }  // namespace ganglion

@@ -5,9 +5,9 @@
 
 namespace ganglion {
 
-constexpr std::uint64_t checkpoint_format = 2;
+constexpr std::uint64_t checkpoint_format = 3;
 
-/// A run as a file holds it, with no trace of the machine. docs/checkpoints.md gives the format.
+/// A run as a file holds it. docs/checkpoints.md gives the format.
 struct checkpoint {
   setting experiment;                       ///< Without `[machine]`.
   std::optional<std::uint64_t> files_hash;  ///< From `model::hash_files`.
@@ -17,6 +17,7 @@ struct checkpoint {
   memo_entries training;          ///< From `trainable_model::remember_training`.
   /// Of the run's first checkpoint. The run goes on under the defaults of that time.
   std::uint64_t first_format = checkpoint_format;
+  bool is_simulated = false;  ///< Whether the experiment runs under that clock.
 };
 
 /// Throws `input_error`, naming the file, if it is damaged or no checkpoint.

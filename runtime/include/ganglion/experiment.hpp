@@ -23,8 +23,10 @@ struct experiment_result {
   std::vector<std::string> notes;  ///< What is suspect about the findings.
   std::vector<node_id> placement;  ///< Each unit's PE, if `min-cut` chose them.
   std::optional<slot_routes> slots;
-  std::optional<std::uint64_t> resumed_after;  ///< A step. Traffic and seconds count from there.
-  bool is_complete = true;                     ///< False if `stop_after` ended it early.
+  std::optional<std::uint64_t>
+      resumed_after;        ///< A step. Traffic and real seconds count from there.
+  bool is_complete = true;  ///< False if `stop_after` ended it early.
+  std::optional<ganglion::staleness> staleness;  ///< Under the simulated clock.
 };
 
 /// A run that came to its end, but whose last checkpoint, or an observer's file, could not be
@@ -88,6 +90,8 @@ private:
   const registry* types_;
   std::size_t threads_;
   std::uint64_t first_format_ = checkpoint_format;
+  bool keeps_seeded_clock_ =
+      false;  ///< For a run that began under it, whatever its machine is now.
   parameters keys_{settings_};
   std::uint64_t seed_ = 0;
   model_setup setup_{keys_, *types_, seed_, false};

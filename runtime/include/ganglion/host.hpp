@@ -28,6 +28,7 @@ public:
   field_values gather(layer_id layer, std::string_view field) { return asked().read(layer, field); }
   void assign(layer_id layer, std::string_view field, field_values values);
   std::uint64_t steps() const;
+  void set_bound(std::uint32_t bound);
   std::vector<std::uint32_t> sources_of(projection_id id, std::uint32_t member) const {
     return simulation_.sources_of(id, member);
   }
@@ -49,8 +50,11 @@ public:
   void micro_step(const plan& step);
   /// How many times a unit fired in the last `repeat`.
   std::uint64_t last_updates() const;
+  /// A plan's timing, with the bound that `set_bound` has put in its place.
+  timing in_force(timing planned) const;
   plan_traits traits(const plan& step) const;
-  /// Whether every unit of the plan is settled. See `unit_type::settled_when`.
+  /// Whether every unit of the plan is settled. See `unit_type::settled_when`. Under the
+  /// simulated clock, no value that is on its way may differ from the one that it will replace.
   bool is_settled(const plan& step);
   /// Gives state and outputs their initial values again, and releases the clamps. Weights,
   /// properties, edits and the count of steps stay.
@@ -106,6 +110,8 @@ public:
   std::uint64_t ticks() const;
   /// The most turns that any unit has been ahead of another.
   std::uint64_t lead_max() const;
+  /// Empty until the simulated clock has been used.
+  std::optional<ganglion::staleness> staleness() const;
   /// False once the free clock has been used.
   bool is_reproducible() const;
   std::chrono::duration<double> time_aside() const { return time_aside_; }

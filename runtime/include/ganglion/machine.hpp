@@ -8,6 +8,7 @@
 #include <ganglion/network.hpp>
 #include <ganglion/placement.hpp>
 #include <ganglion/registry.hpp>
+#include <ganglion/timing.hpp>
 
 namespace ganglion {
 
@@ -19,7 +20,15 @@ enum class grain {
   unit,  ///< Each unit and each site.
 };
 
-/// What a network runs on. None of it changes the result.
+/// The most that one PE holds.
+struct pe_capacity {
+  std::optional<std::size_t> units;
+  std::optional<std::size_t> connections;  ///< Into its units.
+
+  bool is_limited() const { return units || connections; }
+};
+
+/// What a network runs on. None of it changes the result, except under the simulated clock.
 struct machine {
   std::shared_ptr<const topology> nodes = make_ring(1);
   std::variant<placement_rule, ganglion::placement> placement = placement_rule::block;
@@ -31,6 +40,7 @@ struct machine {
   /// The host's process and each of these take an equal run of the PEs, and the controllers above.
   std::vector<endpoint> workers;
   std::optional<tls_files> tls;  ///< Required unless all the workers are on loopback.
+  pe_capacity capacity;
 
   std::size_t process_count() const { return 1 + workers.size(); }
 };
@@ -40,6 +50,8 @@ struct machine {
 machine read_machine(parameters& keys, const registry& types, std::size_t suggested_pes,
                      const network* net = nullptr);
 
+/// Throws `input_error` unless the simulated clock can run on this machine in that mode.
+void require_fit_for_simulated_clock(const machine& hardware, const timing& pace);
 /// The keys of `[machine.cost]`.
 std::vector<parameter_info> list_cost_parameters();
 

@@ -33,6 +33,8 @@ public:
                                   std::string_view help, bool required);
   /// Reads `mode`, `bound` and `clock` from `[run]`, and refuses what the model does not take.
   ganglion::timing read_timing(const timing_choices& choices);
+  /// Call it before `read_timing`. Units that run ahead then do so under the simulated clock.
+  void note_that_costs_give_time() { costs_give_time_ = true; }
   /// What `read_timing` gave.
   const ganglion::timing& timing() const { return timing_; }
 
@@ -43,10 +45,13 @@ public:
   const std::list<section>& sections() const { return sections_; }
 
 private:
+  void read_clock(const timing_choices& choices);
+
   parameters* experiment_;
   const registry* types_;
   std::uint64_t seed_;
   bool listing_;
+  bool costs_give_time_ = false;
   std::list<setting> stand_ins_;  ///< Empty tables, for listing.
   std::list<section> sections_;
   ganglion::timing timing_;

@@ -31,6 +31,12 @@ public:
   virtual std::uint64_t steps() const = 0;
   virtual const ganglion::placement& placement() const = 0;
   virtual bool is_asked_to_stop() const = 0;
+  /// The present second, if the steps run under the simulated clock.
+  virtual std::optional<double> simulated_time() const { return std::nullopt; }
+  /// Under that clock some PEs may be ahead of `steps`. In a look, `gather` gives their units as
+  /// they were after that step, if `next_look` named it before they passed it. This says whether it
+  /// did.
+  virtual bool holds_every_unit_at_its_step() const { return true; }
   /// Where to write what the user has called `file`. A resumed run, or a point of a sweep, adds to
   /// the name, so that it destroys nothing of the runs before it.
   virtual std::filesystem::path own_file(const std::filesystem::path& file) const = 0;
@@ -73,8 +79,8 @@ public:
   virtual void on_look(run_view& /*run*/) {}
 
   // Nodes record only the events that some observer wants. The answers may change in `on_start` and
-  // `on_look`. Events of one kind come tick by tick. Unless the clock is free, updates and hops are
-  // the same in every run.
+  // `on_look`. Events of one kind come tick by tick, or under the simulated clock by time. Unless
+  // the clock is free, updates and hops are the same in every run.
 
   virtual bool wants_fires() const { return false; }
   virtual bool wants_hops() const { return false; }

@@ -32,6 +32,8 @@ struct run_options {
   std::function<void(const std::string& message)> on_worker_lost;
   /// Goes into the names of observers' files, to keep those of several runs apart.
   std::string file_tag;
+  /// Whether observers are told the simulated time even before the first step under that clock.
+  bool is_simulated = false;
 };
 
 }  // namespace ganglion

@@ -15,6 +15,7 @@ struct actor_counts {
   std::size_t controllers = 0;
   std::size_t spawned = 0;  ///< CAF actors, the host among them.
   std::size_t processes = 1;
+  std::size_t most_units = 0;  ///< On one PE.
 };
 
 struct simulation_parts;
@@ -37,6 +38,8 @@ public:
   /// at the end.
   std::uint64_t advance(const plan& step, std::uint64_t steps);
   std::uint64_t steps() const;
+  /// From the next step on, plans of the bounded mode run with this bound in place of their own.
+  void set_bound(std::uint32_t bound);
 
   /// `field` is a field's name, or a site's and one of its own, such as "in.weights". A site's name
   /// alone gives its present value.
@@ -58,7 +61,8 @@ public:
   const ganglion::placement& placement() const;
 
   snapshot save();
-  /// The snapshot may come from any machine, but must be of the same network.
+  /// The snapshot may come from any machine, but must be of the same network. One that the
+  /// simulated clock took within an `advance` needs the same machine too.
   void restore(const snapshot& saved);
 
   /// Gives observers their last look, unless it is spent, and closes them. It throws if one could

@@ -1,16 +1,25 @@
 #pragma once
 
+#include <optional>
+
 #include <ganglion/edit.hpp>
 #include <ganglion/field_values.hpp>
 
 namespace ganglion {
 
-/// All that a run needs in order to go on, with no trace of the machine.
+/// All that a run needs in order to go on. Only `clock` has any trace of the machine.
 struct snapshot {
   struct fed_values {
     channel_id channel;
     std::vector<std::byte> bytes;
     std::uint64_t stamp;
+  };
+
+  /// The simulated clock's time, its packets in flight, and what each PE has heard.
+  struct simulated_clock {
+    std::uint64_t machine_hash = 0;
+    bool is_under_way = false;  ///< If not, another machine may simply start at time 0.
+    std::vector<std::byte> state;
   };
 
   std::uint64_t steps = 0;
@@ -22,6 +31,8 @@ struct snapshot {
   std::vector<std::map<std::string, field_values>> layers;
   std::vector<fed_values> feeds;
   std::uint64_t lead_max = 0;
+  std::optional<std::uint32_t> bound;  ///< From `set_bound`.
+  std::optional<simulated_clock> clock;
 };
 
 }  // namespace ganglion

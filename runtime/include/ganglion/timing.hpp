@@ -19,12 +19,15 @@ enum class clock_kind {
   /// For the last two modes. There is no schedule and no barrier: actors run as fast as they can,
   /// held back only by the bound, so the result does not replay.
   free,
+  /// For all but the serial modes. Each PE goes on as soon as the machine's costs and the bound
+  /// allow, and reads what has arrived by then. It replays, but the result depends on the machine.
+  simulated,
 };
 
 /// As `[run]` spells them.
 inline constexpr std::array mode_names{"synchronous", "serial", "random-serial", "bounded",
                                        "asynchronous"};
-inline constexpr std::array clock_names{"seeded", "free"};
+inline constexpr std::array clock_names{"seeded", "free", "simulated"};
 
 inline const char* name_of(mode which) {
   return mode_names.at(static_cast<std::size_t>(which));
@@ -32,6 +35,8 @@ inline const char* name_of(mode which) {
 inline const char* name_of(clock_kind which) {
   return clock_names.at(static_cast<std::size_t>(which));
 }
+
+constexpr std::uint32_t bound_max = 1'000'000'000;
 
 struct timing {
   ganglion::mode mode = ganglion::mode::synchronous;
@@ -43,6 +48,14 @@ struct timing {
     return mode == mode::asynchronous || (mode == mode::bounded && bound > 0);
   }
   bool runs_free() const { return clock == clock_kind::free && lets_units_run_ahead(); }
+  bool is_simulated() const { return clock == clock_kind::simulated; }
+};
+
+/// How old the values were that units read under the simulated clock. Update s that reads another
+/// unit's update j counts s - 1 - j, or 0, for each connection.
+struct staleness {
+  double mean = 0;
+  std::uint64_t max = 0;
 };
 
 }  // namespace ganglion

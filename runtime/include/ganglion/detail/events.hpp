@@ -2,6 +2,8 @@
 
 // What observers hear.
 
+#include <optional>
+
 #include <ganglion/network.hpp>
 #include <ganglion/topology.hpp>
 
@@ -14,23 +16,28 @@ struct fire_event {
   std::uint64_t step;  ///< How often this unit has now fired.
   layer_id layer{};
   std::uint32_t member = 0;
+  std::optional<double> time;  ///< Under the simulated clock: the second at which it ended.
 
   auto operator<=>(const fire_event&) const = default;
 };
 
 /// A packet crossed a link.
 struct hop_event {
+  /// Of a packet that keeps the simulated clock's bound.
+  static constexpr channel_id no_channel{UINT32_MAX};
+
   std::uint64_t tick;
   node_id from;
   node_id to;
   channel_id channel;
   std::uint64_t bytes;
+  std::optional<double> time;  ///< Under the simulated clock: the second at which it arrived.
 
   auto operator<=>(const hop_event&) const = default;
 };
 
-/// A PE's part in a tick. The times are real ones, so they differ from run to run. They are in
-/// nanoseconds of the system clock of the PE's computer.
+/// A PE's part in a tick. The times are nanoseconds: of simulated time under that clock, and else
+/// of the system clock of the PE's computer, so that they differ from run to run.
 struct work_event {
   static constexpr std::uint32_t any_process = UINT32_MAX;
 
@@ -43,6 +50,7 @@ struct work_event {
   std::int64_t posted = 0;  ///< Its units have fired, and their packets have left.
   std::int64_t obeyed = 0;  ///< Their sites have learnt.
   std::int64_t ended = 0;   ///< The other PEs' packets have come.
+  bool is_simulated = false;
 
   auto operator<=>(const work_event&) const = default;
 };

@@ -23,6 +23,19 @@ struct node_range {
 /// `nodes`, which must rise, as the fewest ranges.
 std::vector<node_range> ranges_of(std::span<const node_id> nodes);
 
+inline bool holds(std::span<const node_range> ranges, node_id node) {
+  return std::any_of(ranges.begin(), ranges.end(),
+                     [node](node_range each) { return each.first <= node && node < each.end; });
+}
+
+inline std::size_t count_nodes(std::span<const node_range> ranges) {
+  std::size_t count = 0;
+  for (const node_range each : ranges) {
+    count += index_of(each.end) - index_of(each.first);
+  }
+  return count;
+}
+
 struct link {
   node_id low;
   node_id high;

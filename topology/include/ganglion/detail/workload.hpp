@@ -19,7 +19,9 @@ struct packet_tag {
 namespace job {
 
 struct compute {
-  std::uint64_t operations;  ///< Multiply-adds.
+  std::uint64_t operations = 0;  ///< Multiply-adds.
+  std::uint64_t updates = 0;     ///< Of units, in each lane.
+  std::uint64_t tick = 0;        ///< Draws its jitter.
 };
 
 /// One packet, which is copied along the routes. A copy for the sender itself costs nothing.

@@ -1,0 +1,290 @@
+// When a PE may have its turn, and what comes of it.
+
+#include <algorithm>
+#include <utility>
+
+#include "timekeeping/bound_tree.hpp"
+#include "timekeeping/timed_run.hpp"
+
+namespace ganglion {
+
+namespace {
+
+/// Under bound 0 nothing else holds back a PE that reads nobody, and its packets must wait
+/// somewhere.
+constexpr std::uint64_t exact_lead_max = 1024;
+
+}  // namespace
+
+bool timed_run::has_heard_earlier_ticks(node_id pe) {
+  pe_progress& own = at(pe);
+  const auto& awaited = layout_of(pe).awaited;
+  for (; own.first_incomplete_tick < next_tick(pe); ++own.first_incomplete_tick) {
+    own.heard_by_tick.resize(std::max<std::size_t>(own.heard_by_tick.size(), 1));
+    if (own.heard_by_tick.front() <
+        awaited[(own.first_incomplete_tick - now_.first_tick) % awaited.size()]) {
+      return false;
+    }
+    own.heard_by_tick.pop_front();
+  }
+  return true;
+}
+
+bool timed_run::may_begin(node_id pe) {
+  const pe_progress& own = at(pe);
+  if (own.ended >= std::min(now_.call.steps, now_.meeting.value_or(UINT64_MAX)) ||
+      own.feeds_heard < (own.ended - now_.first_step + 1) * layout_of(pe).feeds) {
+    return false;
+  }
+  if (now_.is_exact) {
+    return own.ended < now_.released + (now_.waits_for_host ? 1 : exact_lead_max) &&
+           has_heard_earlier_ticks(pe);
+  }
+  return !keeps_a_bound() || own.turn > 0 || own.ended < now_.timing.bound ||
+         own.ended - now_.timing.bound < least_heard(now_.bound_tree[index_of(pe)]);
+}
+
+void timed_run::consider(node_id pe) {
+  if (at(pe).doing != activity::waiting || layout_of(pe).turns.empty() || !may_begin(pe)) {
+    return;
+  }
+  if (machine_->is_free(pe)) {
+    at(pe).doing = activity::ready;
+    now_.ready.push_back(pe);
+  } else {
+    machine_->wake_when_free(pe);
+  }
+}
+
+// In a turn a PE computes, sends, and then lets its sites learn.
+void timed_run::wake(node_id pe) {
+  pe_progress& own = at(pe);
+  if (own.doing == activity::computing) {
+    end_turn(pe);
+  }
+  if (own.doing == activity::sending && machine_->is_free(pe)) {
+    note_work(pe, &work_event::posted);
+    machine_->compute(pe, own.learning);
+    own.doing = activity::learning;
+  }
+  if (own.doing == activity::learning && !machine_->is_busy(pe)) {
+    note_work(pe, &work_event::obeyed);
+    own.doing = activity::waiting;
+  }
+  if (own.doing == activity::sending || own.doing == activity::learning) {
+    machine_->wake_when_free(pe);
+  }
+  consider(pe);
+}
+
+timed_turn& timed_run::fill_turn(node_id pe, std::uint64_t before_tick, bool takes_feeds) {
+  std::shared_ptr<timed_turn>& turn = scratch_[index_of(pe)].turn;
+  if (!turn) {
+    turn = std::make_shared<timed_turn>();
+  }
+  *turn = {.pe = pe, .packets = std::move(turn->packets)};
+  if (!now_.is_exact) {
+    turn->seen_from = at(pe).seen_from;
+  }
+  std::erase_if(at(pe).inbox, [&](std::uint32_t ticket) {
+    const packet& item = around_->carrier.at(ticket).item;
+    const bool is_due =
+        std::holds_alternative<content::fed>(item.content)
+            ? (takes_feeds && item.tick <= before_tick) || layout_of(pe).turns.empty()
+            : !now_.is_exact || item.tick < before_tick;
+    if (is_due) {
+      turn->packets.push_back({item.source, {}, item.tick, item.is_traffic, item.content});
+      around_->carrier.release(ticket);
+    }
+    return is_due;
+  });
+  return *turn;
+}
+
+void timed_run::send_turn(node_id pe) {
+  pe_scratch& own = scratch_[index_of(pe)];
+  own.is_out = true;
+  around_->actors->begin_turn(own.turn);
+}
+
+void timed_run::await(node_id pe) {
+  pe_scratch& own = scratch_[index_of(pe)];
+  if (!std::exchange(own.is_out, false)) {
+    return;
+  }
+  timed_turn& turn = *own.turn;
+  around_->actors->await_turn(turn);
+  pe_progress& state = at(pe);
+  if (turn.command.program || turn.hashes != hash_scope::nothing) {
+    state.outcome = std::move(turn.outcome);
+  }
+  if (turn.command.program && state.outcome.fired.count > 0) {
+    state.seen_from = turn.tick + 1;
+  }
+  if (turn.keeps_fields) {
+    step_after(state.ended - 1).kept[pe] = std::move(turn.kept);
+  }
+}
+
+void timed_run::hand_over(std::span<const node_id> pes) {
+  for (const node_id pe : pes) {
+    await(pe);
+    if (!at(pe).inbox.empty() && !fill_turn(pe, next_tick(pe), false).packets.empty()) {
+      send_turn(pe);
+    }
+  }
+  std::ranges::for_each(pes, [this](node_id pe) { await(pe); });
+}
+
+void timed_run::begin_turns() {
+  std::vector<node_id> pes = std::exchange(now_.ready, {});
+  std::erase_if(pes, [&](node_id pe) {
+    at(pe).doing = activity::waiting;
+    if (machine_->is_free(pe) && may_begin(pe)) {
+      return false;
+    }
+    consider(pe);  // It has had to send something since it was ready, or the host has stepped in.
+    return true;
+  });
+  for (const node_id pe : pes) {
+    begin_turn(pe);
+  }
+  for (const node_id pe : pes) {
+    const pe_progress& own = at(pe);
+    auto& known_work = scratch_[index_of(pe)].known_work;
+    known_work.resize(layout_of(pe).turns.size());
+    std::optional<job::compute>& work = known_work[own.turn];
+    if (!work || !layout_of(pe).turns[own.turn].is_predictable ||
+        scratch_[index_of(pe)].turn->keeps_fields) {
+      await(pe);
+      work = {own.outcome.fired.work.reading, own.outcome.fired.work.updates};
+    }
+    machine_->compute(pe, {work->operations, work->updates, next_tick(pe)});
+    machine_->wake_later(pe);
+  }
+  send_feeds();
+}
+
+void timed_run::begin_turn(node_id pe) {
+  pe_progress& own = at(pe);
+  const auto& turns = layout_of(pe).turns;
+  timed_turn& turn = fill_turn(pe, next_tick(pe), true);
+  turn.command = {script_, {.phase = turns[own.turn].phase}, 1, now_.call.counts};
+  turn.tick = next_tick(pe);
+  turn.hashes = own.turn + 1 == turns.size() ? script_->state_hash : hash_scope::nothing;
+  turn.keeps_fields = own.turn == 0 && own.ended > now_.told && host_->will_look(own.ended);
+  own.last_turn_tick = turn.tick;
+  own.doing = activity::computing;
+  own.has_unread_values = false;
+  now_.most_begun = std::max(now_.most_begun, own.ended + 1);
+  weigh_staleness(pe);
+  note_work(pe, &work_event::began);
+  send_turn(pe);
+}
+
+void timed_run::weigh_staleness(node_id pe) {
+  pe_progress& own = at(pe);
+  const pe_layout& layout = layout_of(pe);
+  own.reads = {};
+  for (std::size_t index = 0; index < layout.sources.size(); ++index) {
+    const auto connections = static_cast<double>(layout.turns[own.turn].connections_read[index]);
+    own.reads.reads += connections;
+    if (std::uint64_t heard = own.steps_heard[index];
+        heard < own.ended && connections > 0 && !now_.is_exact) {
+      // What a silent publisher last said still holds for all the updates that it has ended.
+      pe_progress& publisher = at(layout.sources[index].second);
+      heard = publisher.last_posted[layout.sources[index].first] > heard ? heard : publisher.ended;
+      const std::uint64_t age = own.ended - std::min(own.ended, heard);
+      own.reads.total += connections * static_cast<double>(age);
+      own.reads.max = std::max(own.reads.max, age);
+    }
+  }
+}
+
+void timed_run::end_turn(node_id pe) {
+  await(pe);
+  pe_progress& own = at(pe);
+  turn_outcome done = std::exchange(own.outcome, {});
+  take_firings(pe, done.fired);
+  own.idle_turns = done.fired.count > 0 || own.has_unread_values ? 0 : own.idle_turns + 1;
+  own.learning = {done.fired.work.obeying, 0, next_tick(pe)};
+  own.doing = activity::sending;
+  if (done.fired.count == 0 && may_sleep()) {
+    own.doing = own.has_unread_values ? activity::waiting : activity::asleep;
+    step_after(own.ended).pes_asleep += own.has_unread_values ? 0 : 1;
+    return;
+  }
+  for (packet& item : done.posted) {
+    const auto* posting = std::get_if<content::posting>(&item.content);
+    if (posting == nullptr || posting->count == 0) {
+      // Only under bound 0 does anyone wait to hear that there is nothing to say.
+      if (posting == nullptr || now_.is_exact) {
+        post(std::move(item), own.ended);
+      }
+      continue;
+    }
+    own.last_posted[posting->channel] = own.ended + 1;
+    const bool is_news = std::ranges::count(done.changed, posting->channel) > 0;
+    post(std::move(item), own.ended, is_news);
+  }
+  step_after(own.ended).hash += done.hash;
+  if (++own.turn == layout_of(pe).turns.size()) {
+    end_step(pe);
+  }
+}
+
+void timed_run::take_firings(node_id pe, firing_record& fired) {
+  const pe_progress& own = at(pe);
+  step_after(own.ended).fired += fired.count;
+  keep_first(around_->events.diverged, std::move(fired.diverged));
+  std::ranges::sort(fired.events);  // At the unit grain they come in any order.
+  for (fire_event& event : fired.events) {
+    event.time = as_seconds(machine_->now());
+  }
+  move_append(around_->events.log.fires, fired.events);
+  if (!fired.requests.empty()) {
+    move_append(now_.requests, fired.requests);
+    now_.meeting = now_.most_begun;
+  }
+  if (auto& work = scratch_[index_of(pe)].work) {
+    work->updates = fired.count;
+  }
+  if (staleness_sums& sums = around_->staleness; fired.count > 0 && is_counted()) {
+    sums = {sums.reads + own.reads.reads, sums.total + own.reads.total,
+            std::max(sums.max, own.reads.max)};
+  }
+}
+
+// Without a bound, a PE whose guards starve would use up all its steps in no time.
+bool timed_run::may_sleep() const {
+  return now_.timing.mode == mode::asynchronous && script_->phases.size() == 1 &&
+         script_->feeds.empty() && !layout_.has_reductions && !script_->may_wake;
+}
+
+void timed_run::note_work(node_id pe, std::int64_t work_event::*moment) {
+  std::optional<work_event>& work = scratch_[index_of(pe)].work;
+  if (!work && !records_work_) {
+    return;
+  }
+  const auto time =
+      static_cast<std::int64_t>(std::min<picoseconds>(machine_->now() / 1000, INT64_MAX));
+  if (work && (moment == &work_event::began || moment == &work_event::ended)) {
+    work->ended = time;
+    around_->events.log.work.push_back(*std::exchange(work, std::nullopt));
+  } else if (work) {
+    (*work).*moment = time;
+  }
+  if (moment == &work_event::began && records_work_ &&
+      now_.call.counts != accounting_level::nothing) {
+    const auto& turns = script_->phases[layout_of(pe).turns[at(pe).turn].phase].turns;
+    const turn_program& first = *std::ranges::find_if(turns, [&](const turn_program& turn) {
+      return !around_->model->members_on(turn.layer, pe).empty();
+    });
+    const auto process = first.processes.size() == 1
+                             ? static_cast<std::uint32_t>(first.processes[0])
+                             : work_event::any_process;
+    work = {next_tick(pe), pe, first.layer, process, 0, time, time, time, time, true};
+  }
+}
+
+}  // namespace ganglion
