@@ -23,13 +23,13 @@ struct axis {
 
   /// The shorter way round; upward on a tie.
   move toward(std::size_t here, std::size_t target) const {
-    const std::size_t up = (here + 1) % size;
-    const std::size_t down = (here + size - 1) % size;
+    const std::size_t up = here + 1 < size ? here + 1 : 0;
+    const std::size_t down = (here > 0 ? here : size) - 1;
     const std::size_t side_end = target < here ? here : size;
     if (!wraps) {
       return {target < here ? down : up, side_end};
     }
-    const std::size_t ahead = (target + size - here) % size;
+    const std::size_t ahead = target + (target < here ? size : 0) - here;
     if (ahead <= size / 2) {
       return {up, std::min(side_end, target + size / 2 - ahead + 1)};
     }

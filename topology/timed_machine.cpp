@@ -64,9 +64,36 @@ std::uint32_t timed_machine::new_packet(std::span<const node_range> targets, std
   return copy;
 }
 
+void timed_machine::replace_first_event(const machine_state::event& planned) {
+  auto& heap = state_.events;
+  std::size_t place = 0;
+  for (std::size_t child = 1; child < heap.size(); child = 2 * place + 1) {
+    // The next level's four, since each comparison would otherwise wait for the one before.
+    if (2 * child + 4 < heap.size()) {
+      __builtin_prefetch(&heap[2 * child + 1]);
+      __builtin_prefetch(&heap[2 * child + 3]);
+      __builtin_prefetch(&heap[2 * child + 4]);
+    }
+    child += child + 1 < heap.size() && heap[child + 1].comes_before(heap[child]) ? 1 : 0;
+    if (planned.comes_before(heap[child])) {
+      break;
+    }
+    heap[std::exchange(place, child)] = heap[child];
+  }
+  heap[place] = planned;
+  if (const std::uint32_t copy = heap.front().copy; copy != none) {
+    __builtin_prefetch(&state_.copies[copy].first_targets);
+    __builtin_prefetch(&state_.copies[copy].doing);
+  }
+}
+
 void timed_machine::push_event(const machine_state::event& planned) {
+  if (std::exchange(is_first_event_spent_, false)) {
+    return replace_first_event(planned);
+  }
   state_.events.push_back(planned);
-  std::push_heap(state_.events.begin(), state_.events.end(), std::greater<>());
+  std::push_heap(state_.events.begin(), state_.events.end(),
+                 [](const auto& one, const auto& other) { return other.comes_before(one); });
 }
 
 bool timed_machine::append(queue& line, std::uint32_t copy) {
@@ -92,7 +119,12 @@ void timed_machine::plan(std::uint32_t copy, node_id node, picoseconds time, que
 void timed_machine::plan_follower(queue& line) {
   take_first(line);
   if (line.first != none) {
-    push_event(state_.copies[line.first].next);
+    const packet_copy& first = state_.copies[line.first];
+    push_event(first.next);
+    if (first.follower != none) {  // On a congested machine, it was written long ago.
+      __builtin_prefetch(&state_.copies[first.follower].next);
+      __builtin_prefetch(&state_.copies[first.follower].doing);
+    }
   }
 }
 
@@ -163,9 +195,20 @@ void timed_machine::wake_when_free(node_id pe) {
 }
 
 timed_machine::happening timed_machine::next() {
-  std::pop_heap(state_.events.begin(), state_.events.end(), std::greater<>());
-  const machine_state::event due = state_.events.back();
-  state_.events.pop_back();
+  const machine_state::event due = state_.events.front();
+  is_first_event_spent_ = true;
+  const happening told = carry_out(due);
+  if (std::exchange(is_first_event_spent_, false)) {
+    const machine_state::event last = state_.events.back();
+    state_.events.pop_back();
+    if (!state_.events.empty()) {
+      replace_first_event(last);
+    }
+  }
+  return told;
+}
+
+timed_machine::happening timed_machine::carry_out(const machine_state::event& due) {
   state_.now = due.time;
   if (due.copy == none) {
     return wake(due.node);
@@ -193,7 +236,7 @@ timed_machine::happening timed_machine::wake(node_id pe) {
 
 timed_machine::happening timed_machine::arrive(std::uint32_t copy, node_id node) {
   const packet_copy& packet = state_.copies[copy];
-  happening told{node, packet.ticket, packet.link};
+  happening told{node, packet.ticket, packet.link, packet.bytes};
   if (packet.link != none) {
     plan_follower(state_.links[packet.link].crossing);
   }

@@ -10,6 +10,7 @@
 #include "matrices.hpp"
 #include "memories/recall_findings.hpp"
 #include "memories/sign_unit.hpp"
+#include "memories/stage_times.hpp"
 #include "model_types.hpp"
 #include "run_table.hpp"
 #include "scoring.hpp"
@@ -104,11 +105,11 @@ public:
                   .is_preparation = true},
                  batches.steps);
     }
-    end_stage(net, "storing_seconds");
+    stages_.end(net, 0);
     net.update_mirror(columns_);
-    end_stage(net, "exchange_seconds");
+    stages_.end(net, 1);
     recall(net);
-    end_stage(net, "recall_seconds");
+    stages_.end(net, 2);
   }
 
   findings evaluate(host& net) override {
@@ -117,7 +118,7 @@ public:
     run_.add_results(found, net);
     std::ranges::move(score_recall(pairs(), recalled), std::back_inserter(found.results));
     qualify_score(found, data(), "restored");
-    std::ranges::copy(stages_, std::back_inserter(found.results));
+    stages_.add_results(found);
     const auto draw = [&](const char* title, const char* what, const memory_side& shown,
                           const matrix& rows) {
       found.figures.push_back(
@@ -137,7 +138,10 @@ public:
     return run_.in_its_mode({{{{other, "update"}}, {{cued().layer, "update"}}}});
   }
 
-  void remember(memo& notes) override { run_.remember(notes); }
+  void remember(memo& notes) override {
+    run_.remember(notes);
+    stages_.remember(notes);
+  }
 
   void remember_training(memo& notes) override {
     data_model::remember_training(notes);
@@ -185,13 +189,6 @@ private:
     return added;
   }
 
-  /// On a machine with costs, notes how much later the run would end for the last stage.
-  void end_stage(host& net, std::string name) {
-    if (const auto cost = net.traffic().cost) {
-      stages_.push_back({std::move(name), cost->seconds - std::exchange(elapsed_, cost->seconds)});
-    }
-  }
-
   parameters* keys_;
   std::size_t inputs_;
   side cue_;
@@ -202,8 +199,7 @@ private:
   memory_side a_;
   memory_side b_;
   projection_id columns_{};
-  std::vector<finding> stages_;
-  double elapsed_ = 0;
+  stage_times stages_{{"storing_seconds", "exchange_seconds", "recall_seconds"}, run_.timing()};
 };
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "matrices.hpp"
 #include "memories/recall_findings.hpp"
 #include "memories/sign_unit.hpp"
+#include "memories/stage_times.hpp"
 #include "model_types.hpp"
 #include "run_table.hpp"
 #include "scoring.hpp"
@@ -44,8 +45,8 @@ public:
     for (const batch_run batches : cut_into_batches(patterns().rows, storing_lanes_max)) {
       present(net, patterns(), batches, {{{cells_, "take"}}, {{cells_, "store"}}});
     }
+    stages_.end(net, 0);
     present_probes(net);
-
     plan step = recall();
     if (run_.timing().clock != clock_kind::free) {
       step.until = [&, interval = run_.steps() / (energy_points_max + 1) + 1] {
@@ -57,6 +58,7 @@ public:
     }
     note_energy(net);
     run_.run(net, step, "recalling");
+    stages_.end(net, 1);
     if (energy_steps_.back() != net.steps()) {
       note_energy(net);
     }
@@ -73,6 +75,7 @@ public:
       total += energy;
     }
     found.results.push_back({"energy", total / static_cast<double>(energies_.cols)});
+    stages_.add_results(found);
     found.figures = {
         draw_rows("Stored", "patterns", patterns(), data().picture),
         draw_rows("Probes", "states that recall started from", probes(), data().picture),
@@ -86,6 +89,7 @@ public:
 
   void remember(memo& notes) override {
     run_.remember(notes);
+    stages_.remember(notes);
     notes("energy.steps", energy_steps_);
     notes("energy.values", energies_.values);
     energies_.rows = energy_steps_.size();
@@ -160,6 +164,7 @@ private:
 
   sign_reader signs_;
   relaxing_run run_;
+  stage_times stages_{{"storing_seconds", "recall_seconds"}, run_.timing()};
   layer_id cells_{};
   channel_id rows_{};
   matrix last_state_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 namespace ganglion {
 
@@ -80,7 +81,7 @@ void add_turn(call_layout& layout, const partitioned_model& model, const turn_pr
 }  // namespace
 
 connection_census::connection_census(const partitioned_model& model)
-    : entries_(model.nodes().pe_count()) {
+    : entries_(model.nodes().pe_count()), tally_(entries_.size()) {
   for (std::size_t index = 0; index < model.net().projections().size(); ++index) {
     const projection& wires = model.net().projections()[index];
     if (std::holds_alternative<channel::output>(model.net().at(wires.source))) {
@@ -96,24 +97,31 @@ void connection_census::count(const partitioned_model& model, projection_id id, 
   const layer_id source = model.schema().at(model.net().at(id).source).layer;
   const auto members = model.members_on(target, pe);
   const wiring& wires = model.wiring(id);
-  tally_.clear();
+  const auto add = [this](node_id publisher, std::uint64_t connections) {
+    if (tally_[index_of(publisher)] == 0) {
+      publishers_.push_back(publisher);
+      ++connections;
+    }
+    tally_[index_of(publisher)] += connections;
+  };
   if (wires.is_full()) {
     for (const node_id publisher : model.holders(source)) {
       const bool has_itself = publisher == pe && source == target;
-      tally_[publisher] =
-          members.size() * (model.members_on(source, publisher).size() - (has_itself ? 1 : 0));
+      add(publisher,
+          members.size() * (model.members_on(source, publisher).size() - (has_itself ? 1 : 0)));
     }
   }
   std::vector<connection> row;
   for (auto [index, end] = wires.reach_among(members); !wires.is_full() && index < end; ++index) {
     wires.connections_of(members[index], row);
     for (const connection& one : row) {
-      tally_[model.owner(source, one.source)] +=
-          source == target && one.source == members[index] ? 0 : 1;
+      add(model.owner(source, one.source),
+          source == target && one.source == members[index] ? 0 : 1);
     }
   }
-  for (const auto& [publisher, connections] : tally_) {
-    entries_[index_of(pe)].push_back({id, publisher, connections});
+  for (const node_id publisher : std::exchange(publishers_, {})) {
+    entries_[index_of(pe)].push_back(
+        {id, publisher, std::exchange(tally_[index_of(publisher)], 0) - 1});
   }
 }
 

@@ -22,7 +22,8 @@ private:
   void count(const partitioned_model& model, projection_id id, node_id pe);
 
   std::vector<std::vector<entry>> entries_;
-  std::map<node_id, std::uint64_t> tally_;
+  std::vector<std::uint64_t> tally_;  ///< By publisher: 1 more than its connections, if it is one.
+  std::vector<node_id> publishers_;
 };
 
 /// One PE's part in a program.

@@ -84,30 +84,28 @@ void packet_carrier::ride_in_slots(std::uint32_t ticket, const job::send_in_slot
   machine_->carry(rider.path, rider.bytes, ticket, arrival);
 }
 
+// Most hops do not look at the packet, which is seldom in the cache.
 void packet_carrier::count(const timed_machine::happening& arrival) {
-  const packet& item = at(arrival.ticket).item;
-  if (!item.is_traffic) {
-    return;
-  }
   delivered_ += arrival.is_delivery ? 1 : 0;
-  if (!item.ride.is_set) {
-    return count_hop(arrival.link, item);
+  if (arrival.link != timed_machine::none) {
+    return count_hop(arrival.link, arrival);
   }
-  const auto path = std::get<job::send_in_slots>(routing_->job_of(item)).path;
+  const auto path = std::get<job::send_in_slots>(routing_->job_of(at(arrival.ticket).item)).path;
   for (std::size_t hop = 1; hop < path.size(); ++hop) {
-    count_hop(machine_->link_between(path[hop - 1], path[hop]), item);
+    count_hop(machine_->link_between(path[hop - 1], path[hop]), arrival);
   }
 }
 
-void packet_carrier::count_hop(std::uint32_t link, const packet& item) {
-  const packet_load load = load_of(item);
+void packet_carrier::count_hop(std::uint32_t link, const timed_machine::happening& arrival) {
   ++links_[link].packets;
-  links_[link].bytes += load.bytes;
+  links_[link].bytes += arrival.bytes;
   if (records_hops_) {
+    const packet& item = at(arrival.ticket).item;
     const auto [from, to] = machine_->ends_of(link);
     const bool keeps_the_bound = std::holds_alternative<content::least_step>(item.content);
-    hops_->push_back({item.tick, from, to, keeps_the_bound ? hop_event::no_channel : load.channel,
-                      load.bytes, as_seconds(machine_->now())});
+    hops_->push_back({item.tick, from, to,
+                      keeps_the_bound ? hop_event::no_channel : load_of(item).channel,
+                      arrival.bytes, as_seconds(machine_->now())});
   }
 }
 

@@ -22,6 +22,7 @@ public:
   void release(std::uint32_t ticket);
   /// Starts it on its way to the targets other than its source, if it has any.
   void launch(std::uint32_t ticket);
+  /// Only for traffic.
   void count(const timed_machine::happening& arrival);
 
   /// Adds what it has carried to the tally of the routers.
@@ -29,7 +30,7 @@ public:
 
 private:
   void ride_in_slots(std::uint32_t ticket, const job::send_in_slots& rider);
-  void count_hop(std::uint32_t link, const packet& item);
+  void count_hop(std::uint32_t link, const timed_machine::happening& arrival);
 
   std::unique_ptr<const routing> routing_;
   timed_machine* machine_ = nullptr;

@@ -136,7 +136,9 @@ void timed_run::take(const timed_machine::happening& event) {
   if (event.is_wake) {
     wake(event.node);
   } else if (event.ticket != timed_machine::none) {
-    around_->carrier.count(event);
+    if (now_.call.counts != accounting_level::nothing) {
+      around_->carrier.count(event);
+    }
     if (event.is_delivery) {
       deliver(event.node, event.ticket);
     }

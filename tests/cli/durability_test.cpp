@@ -141,7 +141,7 @@ TEST_CASE("a worker with TLS serves a host with a certificate and no other peer"
 TEST_CASE("a checkpoint of each format resumes and applies") {
   const std::string folder = "cd $examples/../tests/checkpoints; ";
   const auto whole = shell(folder + "ganglion run fruit.toml --json").json();
-  for (const std::string saved : {"format-1.ckpt", "format-2.ckpt"}) {
+  for (const std::string saved : {"format-1.ckpt", "format-2.ckpt", "format-3.ckpt"}) {
     const auto resumed =
         shell(fmt::format("{}ganglion run fruit.toml --json --resume {}", folder, saved)).json();
     CHECK(resumed["resumed_after"] == 7);
@@ -150,6 +150,17 @@ TEST_CASE("a checkpoint of each format resumes and applies") {
     check_holds(shell(fmt::format("{}ganglion apply {} fruit.csv", folder, saved)).out,
                 {R"(1,"cherry",0.42134827,0.5786517)"});
   }
+}
+
+TEST_CASE("a bounded run with costs finishes under the clock that it began with") {
+  const std::string run = "cd $examples/../tests/checkpoints; ganglion run timed.toml --json ";
+  const auto whole = shell(run).json();
+  const auto resumed = shell(run + "--resume timed-3.ckpt").json();
+  CHECK(resumed["digest"] == whole["digest"]);
+  CHECK(resumed["traffic"]["simulated_seconds"] == whole["traffic"]["simulated_seconds"]);
+  const auto old = shell(run + "--resume timed-1.ckpt").json();
+  CHECK(old["run"]["clock"] == "seeded");
+  CHECK(old["digest"] == "be78544d23aad177");
 }
 
 TEST_CASE(

@@ -60,9 +60,27 @@ TEST_CASE("the example sweeps give a point for each combination") {
   const auto points = [](const std::string& example) {
     return shell("ganglion sweep --json $examples/" + example).json()["points"].size();
   };
-  CHECK(points("bam-table.toml --set model.batch=500") == 20);
+  const auto table = shell("ganglion sweep --json $examples/bam-table.toml --set model.batch=500")
+                         .json()["points"];
+  REQUIRE(table.size() == 20);
+  for (const std::size_t cube :
+       {4, 5, 6, 7, 12, 13, 14, 15}) {  // Its rival comes four points later.
+    CHECK(table[cube + 4]["result"]["traffic"]["simulated_seconds"] <
+          table[cube]["result"]["traffic"]["simulated_seconds"]);
+  }
   CHECK(points("out-of-step.toml") == 10);
   CHECK(points("slots.toml") == 6);
+}
+
+TEST_CASE("the study of bounds runs and its relaxation ends in one state under any") {
+  const finished_program done =
+      shell("GANGLION=" GANGLION_PROGRAM
+            " python3 -B $examples/studies/bounds.py --set seed=1 --set run.bound=4 --out study");
+  CHECK(done.status == 0);
+  check_holds(done.out, {"hopfield: ", "stragglers  4", "1 of 1     0\n"});
+  const std::string relaxation = "ganglion run --json $examples/studies/relaxation.toml ";
+  check_holds(done.out, {shell(relaxation + "--set run.mode=synchronous").json()["digest"]});
+  check_holds(read_file(scratch_path("study/colouring/report.html")), {"<svg"});
 }
 
 TEST_CASE("each example has its line in the list") {

@@ -8,6 +8,9 @@
 namespace ganglion::test::nil_net_test {
 namespace {
 
+/// It gives the bounded and asynchronous modes the simulated clock.
+constexpr auto slow_ring = "machine={pes=3, cost={update=1e-6, latency=5e-6, jitter=1}}";
+
 /// Checks that the lines are the same in every mode, and the digest on every machine.
 lines printed_everywhere(const std::string& network, const std::string& commands) {
   const std::string toml = nil_experiment(network, commands);
@@ -17,6 +20,11 @@ lines printed_everywhere(const std::string& network, const std::string& commands
         "mode = 'bounded', bound = 1, clock = 'free'"}) {
     INFO(run_table);
     CHECK(run(toml, {"machine.pes=3", "run={" + run_table + "}"}).result<lines>("output") == first);
+  }
+  for (const std::string run_table :
+       {"mode = 'asynchronous'", "mode = 'bounded', bound = 0", "mode = 'bounded', bound = 3"}) {
+    INFO(run_table);
+    CHECK(run(toml, {slow_ring, "run={" + run_table + "}"}).result<lines>("output") == first);
   }
   return first;
 }
@@ -197,8 +205,8 @@ TEST_CASE("a NIL program resumes after any step and from within a loop") {
       run_net; output z;
     od)");
   const auto file = scratch_path("nil.ckpt");
-  for (const std::string mode : {"serial", "asynchronous"}) {
-    const overrides changes{"run.mode=" + mode};
+  for (const overrides& changes : {overrides{"run.mode=serial"}, overrides{"run.mode=asynchronous"},
+                                   overrides{"run.mode=asynchronous", slow_ring}}) {
     const outcome whole = run(toml, changes);
     const auto check_resumes = [&] {
       const outcome resumed = run(toml, changes, {}, {.resume = file});
@@ -207,7 +215,7 @@ TEST_CASE("a NIL program resumes after any step and from within a loop") {
     };
     std::size_t pauses = 0;
     for (std::uint64_t step = 0; step <= whole.steps; ++step) {
-      INFO(mode, ", ", step);
+      INFO(changes.back(), ", ", step);
       run(toml, changes, {}, {.file = file, .stop_after = step});
       check_resumes();
       std::uint64_t asked = 0;

@@ -65,6 +65,52 @@ void check_same(const outcome& resumed, const outcome& whole) {
   }
 }
 
+const std::string slow_machine =
+    "machine={topology='extended-hypercube', k=1, levels=2, placement='cyclic', "
+    "cost={operation=1e-6, "
+    "update=1e-6, startup=1e-6, latency=2e-5, jitter=1, relay=true, buffer=3}}";
+
+TEST_CASE("each model gives its synchronous findings under the simulated clock with bound 0") {
+  for (const auto& entry : experiments) {
+    INFO(entry.first);
+    const outcome plain = run(entry.second, {"run.mode=synchronous"});
+    for (const std::string grain : {"machine.grain=pe", "machine.grain=unit"}) {
+      outcome timed =
+          run(entry.second, {"run.mode=synchronous", "run.clock=simulated", slow_machine, grain});
+      std::erase_if(timed.findings.results,
+                    [](const finding& each) { return each.name.ends_with("_seconds"); });
+      check_same(timed, plain);
+      CHECK(timed.staleness->max == 0);
+    }
+  }
+}
+
+TEST_CASE("each model resumes under the simulated clock with its packets in flight") {
+  const auto file = scratch_path("timed.ckpt");
+  for (const auto& entry : experiments) {
+    const bool takes_modes = entry.first != "som" && entry.first != "backprop";
+    for (const std::string mode : {"synchronous", "bounded", "asynchronous"}) {
+      INFO(entry.first, ", ", mode);
+      overrides keys{"run.mode=" + mode, "run.clock=simulated", slow_machine};
+      if (takes_modes) {
+        keys.emplace_back("run.bound=2");
+      } else if (mode != "synchronous") {
+        continue;
+      }
+      const outcome whole = run(entry.second, keys);
+      for (std::uint64_t step = 0; step <= whole.steps; step += 1 + whole.steps / 8) {
+        INFO(step);
+        run(entry.second, keys, {}, {.file = file, .stop_after = step});
+        const outcome resumed = run(entry.second, keys, {}, {.resume = file});
+        check_same(resumed, whole);
+        CHECK(resumed.traffic.cost->seconds == whole.traffic.cost->seconds);
+        CHECK(resumed.traffic.cost->joules == whole.traffic.cost->joules);
+        CHECK(resumed.staleness->mean == whole.staleness->mean);
+      }
+    }
+  }
+}
+
 TEST_CASE("each model resumes after every one of its steps") {
   const auto file = scratch_path("each.ckpt");
   for (const auto& entry : experiments) {

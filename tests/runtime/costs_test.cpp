@@ -1,4 +1,8 @@
+#include <numeric>
+
 #include <fmt/format.h>
+
+#include <ganglion/control.hpp>
 
 #include "runtime/test_units.hpp"
 
@@ -22,7 +26,7 @@ const std::vector<std::string> experiments{
        data.train.random = [3, 20]
        run = { mode = "random-serial", steps = 2 })",
     R"(model.kind = "network"
-       run = { mode = "bounded", bound = 2, steps = 9 }
+       run = { mode = "bounded", bound = 0, steps = 9 }
        layer = [{ name = "a", unit = "stochastic", size = 50 }]
        connect = [{ from = "a", to = "a", pattern = "random", fan_in = 3 }])"};
 
@@ -61,8 +65,12 @@ TEST_CASE("the cost model carries the very packets of the run, and all are deliv
   for (const std::string& toml : experiments) {
     INFO(toml);
     check_same_everywhere([&](const rig& where) {
+      // The simulated clock gives the synchronous bits under bound 0, and needs one process.
+      const bool is_refused = where.workers > 0 && toml.find("bounded") != std::string::npos;
       const outcome found =
-          run(toml, {fmt::format("machine={{ {}, cost.preset = 'transputer' }}", where.table)},
+          run(toml,
+              {fmt::format("machine={{ {}, cost.preset = 'transputer' }}", where.table),
+               is_refused ? "run.mode=synchronous" : "seed=1"},
               where.options);
       const traffic& sent = found.traffic;
       CHECK(sent.addressed == sent.delivered);
@@ -110,6 +118,92 @@ TEST_CASE("micro-steps and edits are on the bill, and scoring is not") {
                 running.repeat(everyone(1, {mode::asynchronous, 0, clock_kind::free}), 1);
               }),
               {"free clock", "no costs"});
+}
+
+TEST_CASE("updates, bytes and slow PEs take the time worked out for them") {
+  // Each PE has 4 units and 32 connections, and sends 32 bytes. PE 1 takes (32 * 2 + 4 * 5) s to
+  // compute and (3 + 32) s to send, both twice over.
+  const bill cost = *run(dense, {"machine={pes=2, cost={operation=2, update=5, update_energy=7, "
+                                 "startup=3, byte_time=1, slowdown=[1, 2]}}"})
+                         .traffic.cost;
+  CHECK(cost.seconds == 3 * 2 * (84 + 35));
+  CHECK(cost.pes[0].seconds.computing == 3 * 84);
+  CHECK(cost.joules == 3 * 8 * 7);
+}
+
+TEST_CASE("a process that does not run is not charged") {
+  network net;
+  const layer_id source = net.add({"source", "adder", 3});
+  const layer_id sink = net.add({"sink", "relay", 2});
+  net.connect({net.output(source, "y"), sink, "in"});
+  const registry types = test_types();
+  host running(net, {.costs = costs{.operation = 1, .update = 100}}, types, 1);
+  running.repeat(everyone(2), 1);  // Nothing is fresh yet.
+  CHECK(running.traffic().cost->seconds == 3 * 100);
+  clamp(running, sink, std::vector{0U});
+  running.repeat(everyone(2), 1);
+  CHECK(running.traffic().cost->seconds == 3 * 100 + (4 * 100 + 3));
+}
+
+TEST_CASE("a PE is sent only the part of a feed that it reads") {
+  network net;
+  const layer_id cells = net.add({"cells", "relay", 12});
+  const channel_id rows = net.feed<float>("rows", 12);
+  net.connect({rows, cells, "in", pattern::one_to_one{}});
+  net.reserve_lanes(2);
+  const auto count_up = [](auto, std::span<float> values) {
+    std::iota(values.begin(), values.end(), 0.0F);
+  };
+  const registry types = test_types();
+  host running(net, {.nodes = make_extended_hypercube(2, 1), .placement = placement_rule::cyclic},
+               types, 1);
+  running.set_lanes(2);
+  running.repeat({.phases = {{{cells}}}, .feeders = {feeder::of<float>(rows, count_up)}}, 5);
+  CHECK(running.traffic().packets == 5 * 4);
+  CHECK(running.traffic().bytes == 5 * 4 * (16 + 2 * 3 * 4));
+  const std::vector<float> seen = read(running, cells, "y");
+  for (std::size_t cell = 0; cell < 24; ++cell) {
+    CHECK(seen[cell] == cell % 2 * 12 + cell / 2);
+  }
+  running.restore(running.save());
+  CHECK(read(running, cells, "in") == seen);
+}
+
+TEST_CASE("a preset may be a file, with or without its headings, and other keys override it") {
+  write_file("flat.toml", "\xEF\xBB\xBFoperation = 2\r\nstartup = 9\r\nunits_per_pe = 4\r\n");
+  write_file("headed.toml", "[machine]\nunits_per_pe = 4\n[machine.cost]\noperation = 2\n");
+  for (const std::string file : {"flat.toml", "headed.toml"}) {
+    const outcome found = run(dense, {"machine.cost={preset='" + file + "', startup=3}"});
+    CHECK(found.actors.most_units == 4);
+    CHECK(found.traffic.cost->seconds == 3 * (64 + 3));
+  }
+  write_file("wrong.toml", "operation = 2\nlatncy = 1\n");
+  check_holds(refusal(dense, {"machine.cost.preset=wrong.toml"}), {"wrong.toml:2", "'latency'"});
+  write_file("nested.toml", "preset = 'nested.toml'");
+  check_holds(refusal(dense, {"machine.cost.preset=nested.toml"}), {"cannot name another"});
+  check_holds(refusal(dense, {"machine.cost.preset=absent.toml"}), {"absent.toml"});
+  CHECK(run(dense, {"machine={pes=2, cost.preset='" GANGLION_SOURCE "/presets/red-storm.toml'}"})
+            .traffic.cost->seconds ==
+        run(dense, {"machine={pes=2, cost.preset='red-storm'}"}).traffic.cost->seconds);
+}
+
+TEST_CASE("wrong slowdowns and buffers and links are refused by name") {
+  const auto said = [](const std::string& keys) {
+    return refusal(dense, {"machine={pes=4, cost={" + keys + "}}"});
+  };
+  check_holds(said("update=-1"), {"cost.update"});
+  check_holds(said("jitter=-0.5"), {"cost.jitter"});
+  check_holds(said("buffer=0"), {"cost.buffer"});
+  check_holds(said("slowdown=0"), {"cost.slowdown"});
+  check_holds(said("slowdown=[1, 2]"), {"cost.slowdown", "2 factors", "4 PEs"});
+  check_holds(said("slowdown={uniform=[2, 1]}"), {"slowdown.uniform"});
+  check_holds(said("slowdown={gauss=[2, 1]}"), {"slowdown.gauss", "'normal'"});
+  check_holds(said("link=[{nodes=[0, 2], latency=1}]"),
+              {"link.nodes", "no link joins nodes 0 and 2"});
+  check_holds(said("link=[{latency=1}]"), {"nodes", "missing"});
+  check_holds(refusal(dense, {"machine.cost.slowdown=[1]"}), {"give machine.pes"});
+  CHECK(said("buffer=1, slowdown=[1, 2, 3, 4], link=[{nodes=[3, 0], latency=1}]") ==
+        "nothing was thrown");
 }
 
 TEST_CASE("costs are optional, and wrong ones are refused") {

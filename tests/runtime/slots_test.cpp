@@ -164,7 +164,7 @@ TEST_CASE("every model gives its digest under slot routing, and is billed for it
     for (const std::string fineness : {"pe", "unit"}) {
       const outcome found = run(toml,
                                 {"machine={topology='grid', rows=4, cols=4, routing='slots', "
-                                 "failed_pes=[0], cost.bandwidth=1}",
+                                 "failed_pes=[0], cost.hop_energy=1}",
                                  "machine.grain=" + fineness},
                                 {.delivery_seed = fineness.size()});
       CHECK(found.digest == run(toml).digest);

@@ -78,9 +78,9 @@ TEST_CASE("a PE computes, sends and waits one after another") {
   CHECK(cost.busiest_pe().pe == node_id{0});
 }
 
-TEST_CASE("a PE passes a combined packet on when it has ended its job") {
-  // The part reaches PE 1 at 1 + 1. It computes till 10, sends till 11, and the result arrives at
-  // 12. Its next job runs from 11 to 16.
+TEST_CASE("a PE breaks off its job to pass a combined packet on") {
+  // The part reaches PE 1 at 1 + 1. It sends till 3, so its first job ends at 11 and its next
+  // at 16.
   const packet_tag part{0, 1};
   const bill cost = bill_for(*make_grid(1, 3), {.startup = 1, .horizontal = {1}, .operation = 1},
                              {{.jobs = {{node_id{2}, to(1, 1, part)},

@@ -22,9 +22,11 @@ struct machine_state {
     node_id node{};
     std::uint32_t copy = none;  ///< Without one, the node's PE is woken.
 
-    bool operator>(const event& other) const {
-      return time != other.time ? time > other.time
-                                : std::tie(node, serial) > std::tie(other.node, other.serial);
+    bool comes_before(const event& other) const {
+      if (time == other.time) [[unlikely]] {
+        return std::tie(node, serial) < std::tie(other.node, other.serial);
+      }
+      return time < other.time;
     }
   };
 
@@ -109,6 +111,7 @@ public:
     node_id node{};
     std::uint32_t ticket = none;
     std::uint32_t link = none;  ///< If the packet has just crossed one.
+    std::uint64_t bytes = 0;
     bool is_delivery = false;
     bool is_wake = false;
   };
@@ -166,6 +169,8 @@ private:
   std::uint32_t new_copy(std::uint64_t bytes, std::uint32_t ticket);
   std::uint32_t new_packet(std::span<const node_range> targets, std::uint64_t bytes,
                            std::uint32_t ticket);
+  happening carry_out(const machine_state::event& due);
+  void replace_first_event(const machine_state::event& planned);
   void push_event(const machine_state::event& planned);
   /// Returns whether it is the first.
   bool append(queue& line, std::uint32_t copy);
@@ -187,6 +192,8 @@ private:
   const topology* machine_;
   std::shared_ptr<const price_list> prices_;
   machine_state state_;
+  /// Within `next`. Most events plan another, which then takes the first place in one pass.
+  bool is_first_event_spent_ = false;
   std::vector<std::pair<node_id, node_range>> ways_;
 };
 
