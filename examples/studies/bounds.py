@@ -14,7 +14,7 @@ NETS = {"hopfield": ("results.recall_seconds", "results.energy"),
 
 
 def case_of(point: Point) -> tuple[str, int]:
-    return point["values"]["machine"], point["values"]["run.bound"]
+    return point["values"]["machine"], figure(point, "run.bound")
 
 
 def summarise(seeds: list[Point], time: str, quality: str) -> list[str]:
