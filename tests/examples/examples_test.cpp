@@ -75,7 +75,7 @@ TEST_CASE("the example sweeps give a point for each combination") {
 TEST_CASE("the study of bounds runs and its relaxation ends in one state under any") {
   const finished_program done =
       shell("GANGLION=" GANGLION_PROGRAM
-            " python3 -B $examples/studies/bounds.py --set seed=1 --set run.bound=4 --out study");
+            " python3 -B $examples/studies/bounds.py --set seed=1 --out study");
   CHECK(done.status == 0);
   check_holds(done.out, {"hopfield: ", "stragglers  4", "1 of 1     0\n"});
   const std::string relaxation = "ganglion run --json $examples/studies/relaxation.toml ";
