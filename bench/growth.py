@@ -64,6 +64,10 @@ def growth(bench: Bench) -> str:
         script = "".join(f"{verb} a[{source}] a[{target}]\nstep\n" for source, target in pairs)
         return seconds(bench, experiment, script) / seconds(bench, experiment, "step\n" * len(pairs))
 
+    def settings(size: int) -> float:
+        script = "".join(f"set a[{unit}] 0.5\nclamp a[{unit}]\nrelease a[{unit}]\n" for unit in range(1000))
+        return seconds(bench, sparse(size), script) / seconds(bench, sparse(size), "")
+
     def loading(form: str) -> float:
         return seconds(bench, "run.steps = 1\n" + edge_file(bench, pairs, form))
 
@@ -80,6 +84,7 @@ def growth(bench: Bench) -> str:
         "10 times the steps in the shell": tenfold(lambda n: seconds(bench, sparse(100), "step\n" * n), 1000),
         "50 connects, over the same steps without": edits(sparse(100_000), "connect", pairs[:50]),
         "50 disconnects": edits("run.steps = 1000000\n" + edge_file(bench, pairs, "%d"), "disconnect", pairs[:50]),
+        "3,000 of set, clamp and release on 1,000,000 units, over loading them": settings(1_000_000),
         "edges with names, over numbers": loading("n%d") / loading("%d"),
         "a failed PE among 16,384, over none": cube(", failed_pes = [5]") / cube("")}
     return "times the processor time" + "".join(f"\n  {name}: {ratio:.1f}" for name, ratio in ratios.items())

@@ -5,7 +5,7 @@ include(${doctest_DIR}/doctest.cmake)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/plugins/faulty.cpp$")
 add_executable(ganglion_tests ${sources})
-target_include_directories(ganglion_tests PRIVATE .)
+target_include_directories(ganglion_tests PRIVATE . ${PROJECT_SOURCE_DIR}/runtime)
 target_compile_definitions(ganglion_tests PRIVATE
   DOCTEST_CONFIG_SUPER_FAST_ASSERTS
   GANGLION_PROGRAM="$<TARGET_FILE:ganglion>"

@@ -46,7 +46,8 @@ bool costs::gives_time() const {
   const auto is_slow = [](const link_costs& price) {
     return price.latency > 0 || std::isfinite(price.bandwidth);
   };
-  return keeps_pes_busy() || switch_delay > 0 || is_slow(horizontal) || is_slow(vertical) ||
+  return operation > 0 || update > 0 || startup > 0 || byte_time > 0 || switch_delay > 0 ||
+         is_slow(horizontal) || is_slow(vertical) ||
          std::ranges::any_of(links, [](const single_link& own) {
            return own.latency > 0.0 || (own.bandwidth && std::isfinite(*own.bandwidth));
          });

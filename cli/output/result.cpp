@@ -86,7 +86,7 @@ json result_json(const experiment& trial, const experiment_result& result) {
   const stage_seconds& seconds = result.seconds;
   json whole{{"model", trial.kind()},
              {"seed", trial.seed()},
-             {"run", timing_json(trial.timing())},
+             {"run", timing_json(result.timing)},
              {"digest", in_hex(result.digest)},
              {"reproducible", result.is_reproducible},
              {"steps", result.steps},
@@ -128,7 +128,7 @@ std::vector<fact> summarise(const experiment& trial, const experiment_result& re
   std::vector<fact> facts{
       {"model",
        fmt::format("{}, seed {}, {}", trial.kind(), trial.seed(), counted(result.steps, "step"))},
-      {"mode", describe_timing(trial.timing())},
+      {"mode", describe_timing(result.timing)},
       {"net", describe(trial.size())},
       {"machine", fmt::format("{}; {}{}", describe(*trial.hardware().nodes),
                               counted(result.actors.spawned, "actor"),

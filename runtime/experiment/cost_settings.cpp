@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <cmath>
+#include <set>
 
 #include <ganglion/detail/wording.hpp>
 #include <ganglion/faults.hpp>
@@ -108,8 +109,16 @@ void read_single_links(parameters& keys, costs& prices, const topology* nodes) {
   if (tables != nullptr && !tables->is_list()) {
     tables->expected("[[machine.cost.link]] tables, with two brackets on each side");
   }
-  for (std::size_t index = 0; tables != nullptr && index < tables->as_list().size(); ++index) {
-    prices.links.push_back(read_single_link(keys.within(tables->as_list()[index]), nodes));
+  if (tables == nullptr) {
+    return;
+  }
+  prices.links.clear();
+  std::set<std::pair<node_id, node_id>> seen;
+  for (const setting& table : tables->as_list()) {
+    const single_link& own = prices.links.emplace_back(read_single_link(keys.within(table), nodes));
+    if (!seen.insert(std::minmax(own.one_end, own.other_end)).second) {
+      table.refuse("an earlier table is for the same link; join them");
+    }
   }
 }
 
@@ -209,19 +218,22 @@ void read_preset(const setting& name, costs& prices, pe_capacity& capacity, cons
 
 }  // namespace
 
-void read_costs_and_capacity(parameters& keys, machine& hardware, bool is_stand_in) {
+void read_costs_and_capacity(parameters& keys, machine& hardware, const topology* whole) {
   if (const setting* table = keys.optional("cost", "what time and energy cost", "a table")) {
     if (table->is_text()) {
       table->expected("a table, such as { preset = \"transputer\" }");
     }
-    const topology* nodes = is_stand_in ? nullptr : hardware.nodes.get();
     parameters& own = keys.within(*table);
     costs& prices = hardware.costs.emplace();
     if (const setting* name = declare_preset(own)) {
-      read_preset(*name, prices, hardware.capacity, nodes);
+      read_preset(*name, prices, hardware.capacity, whole);
     }
-    read_prices(own, prices, nodes);
+    read_prices(own, prices, whole);
     own.finish();
+    std::erase_if(prices.links, [&](const single_link& priced) {  // Those that have failed.
+      return whole != nullptr &&
+             std::ranges::count(hardware.nodes->neighbours(priced.one_end), priced.other_end) == 0;
+    });
   }
   read_capacity(keys, hardware.capacity);
 }

@@ -68,6 +68,17 @@ snapshot at_rest(snapshot saved) {
   return saved;
 }
 
+/// A checkpoint keeps `run.clock`, but not the costs that the simulated clock needs.
+void leave_the_clock_to_the_machine(setting& settings) {
+  const setting* run = settings.find("run");
+  const setting* clock = run != nullptr ? run->find("clock") : nullptr;
+  if (clock != nullptr && clock->origin().source && clock->origin().source->is_foreign) {
+    setting unclocked = *run;
+    unclocked.erase("clock");
+    settings.set("run", std::move(unclocked));
+  }
+}
+
 std::optional<std::string> failure_of_closing(host& net) {
   try {
     net.close_observers();
@@ -90,7 +101,7 @@ experiment::experiment(setting settings, const registry& types, std::size_t thre
                        const std::optional<std::filesystem::path>& resumed)
     : settings_(std::move(settings)), types_(&types), threads_(threads) {
   if (resumed) {
-    const checkpoint saved = read_checkpoint(*resumed);
+    const checkpoint& saved = read_early_.emplace(*resumed, read_checkpoint(*resumed)).second;
     keep_old_defaults(settings_, saved, types);
     first_format_ = saved.first_format;
     keeps_seeded_clock_ = !saved.is_simulated;
@@ -115,7 +126,9 @@ std::optional<checkpoint> experiment::adopt(const std::optional<std::filesystem:
   if (!resumed) {
     return std::nullopt;
   }
-  checkpoint saved = read_checkpoint(*resumed);
+  auto early = std::exchange(read_early_, std::nullopt);
+  checkpoint saved =
+      early && early->first == *resumed ? std::move(early->second) : read_checkpoint(*resumed);
   if (saved.experiment.find("seed") == nullptr) {
     throw input_error(fmt::format(
         "{}: it holds only a net, with no place in a run to resume from; give it to `load`, in a "
@@ -137,6 +150,7 @@ experiment::experiment(setting settings, const registry& types, std::size_t thre
                        const checkpoint& trained)
     : settings_(std::move(settings)), types_(&types), threads_(threads) {
   keep_old_defaults(settings_, trained, types);
+  leave_the_clock_to_the_machine(settings_);
   read_keys();
   trainable_model& learner = trainable();
   settings_.blame([&] {
@@ -239,7 +253,8 @@ void experiment::read_keys() {
   }
   const auto& type = types_->models.named_by(*kind);
   kind_ = type.name;
-  machine_ = read_machine(setup_.table("machine", "what to run it on"), *types_, 1);
+  machine_ =
+      read_machine(setup_.table("machine", "what to run it on"), *types_, simulated_ring_pes);
   if (machine_.costs && machine_.costs->gives_time() && !keeps_seeded_clock_) {
     setup_.note_that_costs_give_time();
   }
@@ -278,7 +293,8 @@ experiment_result experiment::take_result(host& net) {
                            .actors = net.actors(),
                            .traffic = net.traffic(),
                            .slots = net.slots(),
-                           .staleness = net.staleness()};
+                           .staleness = net.staleness(),
+                           .timing = net.in_force(timing())};
   if (const auto* rule = std::get_if<placement_rule>(&machine_.placement);
       rule != nullptr && *rule == placement_rule::min_cut) {
     result.placement = list_owners(net.placement(), net_);

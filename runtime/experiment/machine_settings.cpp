@@ -178,7 +178,8 @@ machine read_machine(parameters& keys, const registry& types, std::size_t sugges
   if (type.name == "ring") {
     require_size_for_numbers(keys);
   }
-  result.nodes = read_faults(keys, result.nodes);
+  const std::shared_ptr<const topology> whole = result.nodes;
+  result.nodes = read_faults(keys, whole);
   if (keys.choice<routing_choice>(
           "routing", "slots gives each unit a PE and each connection a path, on a grid or torus",
           {"packets", "slots"}) == routing_choice::slots) {
@@ -206,7 +207,7 @@ machine read_machine(parameters& keys, const registry& types, std::size_t sugges
   result.grain = keys.choice<grain>("grain", "whether each unit and site is an actor of its own",
                                     {"pe", "unit"});
   const bool is_open_ring = type.name == "ring" && !keys.has("pes");
-  read_costs_and_capacity(keys, result, is_open_ring || lacks_a_key(keys));
+  read_costs_and_capacity(keys, result, is_open_ring || lacks_a_key(keys) ? nullptr : whole.get());
   if (is_open_ring && result.costs &&
       (!result.costs->links.empty() ||
        std::holds_alternative<std::vector<double>>(result.costs->slowdown))) {

@@ -3,8 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <queue>
-#include <ranges>
+#include <set>
 
 #include <ganglion/detail/wording.hpp>
 
@@ -61,24 +60,38 @@ bool unit_loads::is_pinned(const unit_load& unit) const {
   return net_->net().layers()[unit.layer].node.has_value();
 }
 
-bool unit_loads::deal(std::vector<pe_load> loads, std::vector<std::size_t>& places) const {
-  using entry = std::array<std::size_t, 3>;
-  std::priority_queue<entry, std::vector<entry>, std::greater<>> emptiest;
+bool unit_loads::deal(const std::vector<pe_load>& loads, std::vector<std::size_t>& places) const {
+  const std::vector<std::size_t> given = places;
+  if (try_to_deal(loads, places, false)) {
+    return true;
+  }
+  places = given;
+  return limit_.connections && try_to_deal(loads, places, true);
+}
+
+bool unit_loads::try_to_deal(std::vector<pe_load> loads, std::vector<std::size_t>& places,
+                             bool packs_tightly) const {
+  std::set<std::array<std::size_t, 3>> open;  // Connections, units and the PE.
   const auto offer = [&](std::size_t pe) {
     if (has_room(loads[pe], {})) {
-      emptiest.push({loads[pe].connections, loads[pe].units, pe});
+      open.insert({loads[pe].connections, loads[pe].units, pe});
     }
   };
-  std::ranges::for_each(std::views::iota(std::size_t{0}, loads.size()), offer);
+  for (std::size_t pe = 0; pe < loads.size(); ++pe) {
+    offer(pe);
+  }
   for (std::size_t unit = 0; unit < units_.size(); ++unit) {
     if (places[unit] != SIZE_MAX) {
       continue;
     }
-    if (emptiest.empty() || !has_room(loads[emptiest.top().back()], units_[unit])) {
+    const std::size_t fullest = limit_.connections.value_or(SIZE_MAX) - units_[unit].connections;
+    const auto too_full = open.upper_bound({fullest, SIZE_MAX, SIZE_MAX});
+    if (too_full == open.begin()) {
       return false;
     }
-    const std::size_t pe = places[unit] = emptiest.top().back();
-    emptiest.pop();
+    const std::size_t pe =
+        open.extract(packs_tightly ? std::prev(too_full) : open.begin()).value().back();
+    places[unit] = pe;
     loads[pe] = {loads[pe].units + 1, loads[pe].connections + units_[unit].connections};
     offer(pe);
   }
@@ -146,7 +159,7 @@ void unit_loads::spill(owner_table& owners, const topology& nodes) const {
         }
       }
     }
-    if (deal(std::move(loads), places)) {
+    if (deal(loads, places)) {
       for (std::size_t index = 0; index < units_.size(); ++index) {
         owners[units_[index].layer][units_[index].member] = pes[places[index]];
       }

@@ -42,8 +42,11 @@ private:
 
   bool has_room(const pe_load& load, const unit_load& added) const;
   bool is_pinned(const unit_load& unit) const;
-  /// Deals out the greatest first, each to the PE with the most room. Returns false if one is left.
-  bool deal(std::vector<pe_load> loads, std::vector<std::size_t>& places) const;
+  /// Gives those without a place one, the greatest first. Returns false if one is left over.
+  bool deal(const std::vector<pe_load>& loads, std::vector<std::size_t>& places) const;
+  /// Each goes to the PE with the most room, or else to the one with the least that will do.
+  bool try_to_deal(std::vector<pe_load> loads, std::vector<std::size_t>& places,
+                   bool packs_tightly) const;
 
   const schema* net_;
   pe_capacity limit_;

@@ -11,6 +11,9 @@ std::optional<layer_id> layer_asked(const query::any& question) {
   if (const auto* reading = std::get_if<query::gather>(&question)) {
     return reading->field.layer;
   }
+  if (const auto* filling = std::get_if<query::fill>(&question)) {
+    return filling->field.layer;
+  }
   const auto* writing = std::get_if<query::assign>(&question);
   return writing != nullptr ? std::optional(writing->field.layer) : std::nullopt;
 }

@@ -2,6 +2,8 @@
 
 // What the host asks of units and sites between steps, and what comes back.
 
+#include <map>
+
 #include <ganglion/field_values.hpp>
 
 #include "network/program.hpp"
@@ -46,6 +48,26 @@ struct assign {
   field_address field;
   std::shared_ptr<const field_values> values;
 };
+/// Gives some units one value each, for the whole of their rows.
+struct fill {
+  using values_by_member = std::map<std::uint32_t, std::vector<std::byte>>;
+
+  field_address field;
+  std::shared_ptr<const values_by_member> values;
+
+  /// Calls `visit(index, value)` for each that is among a block's `members`.
+  template <class Visit>
+  void for_each_among(std::span<const std::uint32_t> members, Visit visit) const {
+    for (auto each = values->lower_bound(members.front());
+         each != values->end() && each->first <= members.back(); ++each) {
+      if (const auto found = std::ranges::lower_bound(members, each->first);
+          *found == each->first) {
+        visit(found - members.begin(), each->second.data());
+      }
+    }
+  }
+};
+
 struct set_lanes {
   std::size_t lanes;
 };
@@ -68,8 +90,8 @@ struct retire {
 /// Follow the edits that the `model_context` has just taken.
 struct rewire {};
 
-using any =
-    std::variant<hash, gather, assign, set_lanes, waits, finiteness, reset, shake, retire, rewire>;
+using any = std::variant<hash, gather, assign, fill, set_lanes, waits, finiteness, reset, shake,
+                         retire, rewire>;
 
 }  // namespace query
 

@@ -194,6 +194,11 @@ void site_block::answer(const query::any& question, query_answer& result) {
                             connections_.assign(asked.field, *asked.values);
                           }
                         },
+                        [&](const query::fill& asked) {
+                          if (holds(asked.field)) {
+                            connections_.fill(asked);
+                          }
+                        },
                         [&](const query::set_lanes& asked) { values_.set_lanes(asked.lanes); },
                         [&](const query::rewire&) {
                           if (connections_.rewire()) {

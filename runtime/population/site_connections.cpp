@@ -162,9 +162,10 @@ index_range site_connections::units_in(const field_address& field) const {
   return {position(field.members.first), position(field.members.end)};
 }
 
+// This and `assign` take each row by value, or every byte that is written could be a part of it.
 void site_connections::read_row(std::size_t unit, const field_address& field,
                                 std::vector<std::byte>& row) const {
-  for_each_row(unit, field, [&](const bundle& store, const connection_row& own) {
+  for_each_row(unit, field, [&](const bundle& store, const connection_row own) {
     const float* const values = store.field(field.connection_field);
     row.resize(row.size() + own.count * sizeof(float));
     std::byte* const start = row.data() + row.size() - own.count * sizeof(float);
@@ -190,13 +191,24 @@ void site_connections::assign(const field_address& field, const field_values& va
   for (auto [unit, end] = units_in(field); unit < end; ++unit) {
     const std::byte* next =
         assigned_row(values, members_[unit], fan_in(unit, field), field.members.first);
-    for_each_row(unit, field, [&](bundle& store, const connection_row& own) {
+    for_each_row(unit, field, [&](bundle& store, const connection_row own) {
       float* const stored = store.field(field.connection_field);
       for (std::size_t j = 0; j < own.count; ++j, next += sizeof(float)) {
         std::memcpy(stored + own.position(j), next, sizeof(float));
       }
     });
   }
+}
+
+void site_connections::fill(const query::fill& asked) {
+  asked.for_each_among(members_, [&](std::size_t unit, const std::byte* value) {
+    for_each_row(unit, asked.field, [&](bundle& store, const connection_row own) {
+      float* const stored = store.field(asked.field.connection_field);
+      for (std::size_t j = 0; j < own.count; ++j) {
+        std::memcpy(stored + own.position(j), value, sizeof(float));
+      }
+    });
+  });
 }
 
 }  // namespace ganglion

@@ -29,6 +29,7 @@ public:
   // For a field of connections. Shared weights are no part of any.
   field_piece gather(const field_address& field) const;
   void assign(const field_address& field, const field_values& values);
+  void fill(const query::fill& asked);
   /// Appends a unit's values, in connection order.
   void read_row(std::size_t unit, const field_address& field, std::vector<std::byte>& row) const;
 

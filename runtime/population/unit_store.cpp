@@ -143,6 +143,20 @@ void unit_store::assign(const field_address& field, const field_values& values) 
   }
 }
 
+void unit_store::fill(const query::fill& asked) {
+  asked.for_each_among(members_, [&](std::size_t index, const std::byte* value) {
+    if (asked.field.what != kind::column) {
+      std::uint64_t count = 0;
+      std::memcpy(&count, value, sizeof(count));
+      return record(asked.field).set(index, count);
+    }
+    column& target = columns_[asked.field.index];
+    for (std::size_t lane = 0; lane < target.lanes(); ++lane) {
+      std::memcpy(target.at(lane, index), value, target.element_bytes());
+    }
+  });
+}
+
 std::uint64_t unit_store::hash() const {
   std::uint64_t sum = 0;
   std::vector<std::byte> row;
@@ -176,6 +190,11 @@ void unit_store::answer(const query::any& question, query_answer& result) {
                         [&](const query::assign& asked) {
                           if (holds(asked.field)) {
                             assign(asked.field, *asked.values);
+                          }
+                        },
+                        [&](const query::fill& asked) {
+                          if (holds(asked.field)) {
+                            fill(asked);
                           }
                         },
                         [&](const query::set_lanes& asked) { set_lanes(asked.lanes); },

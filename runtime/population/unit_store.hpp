@@ -40,6 +40,7 @@ private:
   counters& record(const field_address& field);
   field_piece gather(const field_address& field);
   void assign(const field_address& field, const field_values& values);
+  void fill(const query::fill& asked);
   void set_lanes(std::size_t lanes);
   std::uint64_t hash() const;
 

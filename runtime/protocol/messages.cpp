@@ -78,6 +78,7 @@ GANGLION_FIELDS(program, phases, kind, timing, ticks_per_step, feeds, state_hash
                 may_edit)
 GANGLION_FIELDS(field_values, element, row_starts, bytes, origin)
 GANGLION_FIELDS(query::assign, field, values)
+GANGLION_FIELDS(query::fill, field, values)
 GANGLION_FIELDS(query::retire, units)
 GANGLION_FIELDS(fed_values, values, stamp)
 GANGLION_FIELDS(host_command::run, program, start, steps, counts, steps_after, is_one_tick)

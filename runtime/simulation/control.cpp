@@ -8,6 +8,8 @@
 #include <ganglion/detail/wording.hpp>
 #include <ganglion/error.hpp>
 
+#include "simulation/simulation_parts.hpp"
+
 namespace ganglion {
 
 namespace {
@@ -75,28 +77,14 @@ private:
   generation older_;
 };
 
-/// Sets every lane of some units' rows to `value_of(their place in members)`.
-template <class ValueOf>
-void set_rows(host& net, layer_id layer, std::string_view field,
-              std::span<const std::uint32_t> members, ValueOf value_of) {
-  field_values rows = net.gather(layer, field);
-  rows.as<decltype(value_of(0))>();
-  for (std::size_t index = 0; index < members.size(); ++index) {
-    const ganglion::layer& units = net.net().at(layer);
-    if (members[index] >= units.size || units.removed.contains(members[index])) {
-      throw input_error(
-          fmt::format("layer {}: it has no member {}", excerpt(units.name), members[index]));
-    }
-    const auto value = value_of(index);
-    for (auto at = rows.row_starts[members[index]]; at < rows.row_starts[members[index] + 1];
-         ++at) {
-      std::memcpy(&rows.bytes[at * sizeof(value)], &value, sizeof(value));
-    }
-  }
-  net.assign(layer, field, std::move(rows));
-}
-
 }  // namespace
+
+void fill_rows(host& net, layer_id layer, std::string_view field,
+               std::span<const std::uint32_t> members, const field_values& values) {
+  if (net.takes_changes()) {
+    net.parts_->net.fill(layer, field, members, values);
+  }
+}
 
 relaxation relax(host& net, plan step, std::uint64_t steps, until end) {
   const plan_traits traits = net.traits(step);
@@ -147,7 +135,8 @@ relaxation relax(host& net, plan step, std::uint64_t steps, until end) {
 }
 
 void clamp(host& net, layer_id layer, std::span<const std::uint32_t> members) {
-  set_rows(net, layer, ":clamped", members, [](std::size_t) { return std::uint64_t{1}; });
+  fill_rows(net, layer, ":clamped", members,
+            field_values::of(std::vector<std::uint64_t>(members.size(), 1)));
 }
 
 void set_field(host& net, layer_id layer, std::span<const std::uint32_t> members,
@@ -156,7 +145,8 @@ void set_field(host& net, layer_id layer, std::span<const std::uint32_t> members
     throw input_error(
         fmt::format("{} for {}", counted(values.size(), "value"), counted(members.size(), "unit")));
   }
-  set_rows(net, layer, field, members, [&](std::size_t index) { return values[index]; });
+  fill_rows(net, layer, field, members,
+            field_values::of(std::vector(values.begin(), values.end())));
 }
 
 void clamp(host& net, layer_id layer, std::span<const std::uint32_t> members,
@@ -166,7 +156,8 @@ void clamp(host& net, layer_id layer, std::span<const std::uint32_t> members,
 }
 
 void release(host& net, layer_id layer, std::span<const std::uint32_t> members) {
-  set_rows(net, layer, ":clamped", members, [](std::size_t) { return std::uint64_t{0}; });
+  fill_rows(net, layer, ":clamped", members,
+            field_values::of(std::vector<std::uint64_t>(members.size(), 0)));
 }
 
 }  // namespace ganglion

@@ -212,6 +212,27 @@ void deployment::assign(layer_id layer, std::string_view field, field_values val
   latches_are_stale_ |= found.address.what != field_address::kind::connections;
 }
 
+void deployment::fill(layer_id layer, std::string_view field,
+                      std::span<const std::uint32_t> members, const field_values& values) {
+  const ganglion::layer& units = model_.net().at(layer);
+  const named_field found = find_field(model_.schema(), layer, field);
+  if (values.element != found.element) {
+    model_.schema().refuse(layer, fmt::format("'{}' holds values of another type", field));
+  }
+  auto by_member = std::make_shared<query::fill::values_by_member>();
+  for (std::size_t index = 0; index < members.size(); ++index) {
+    if (members[index] >= units.size || units.removed.contains(members[index])) {
+      model_.schema().refuse(layer, fmt::format("it has no member {}", members[index]));
+    }
+    const auto value =
+        std::span(values.bytes).subspan(index * found.element.size, found.element.size);
+    (*by_member)[members[index]].assign(value.begin(), value.end());
+  }
+  come_to_rest();
+  ask(query::fill{found.address, std::move(by_member)});
+  latches_are_stale_ |= found.address.what == field_address::kind::column;
+}
+
 void deployment::report_divergence(const divergence& found, std::string_view when) const {
   throw run_error(fmt::format(
       "the net diverged: {}, {} in layer {} was no longer finite; try a lower rate or smaller "

@@ -55,6 +55,9 @@ public:
   /// `held` are rows that stand in for the present ones.
   field_values gather(layer_id layer, std::string_view field, std::vector<field_piece> held = {});
   void assign(layer_id layer, std::string_view field, field_values values);
+  /// `values` has one for each of `members`.
+  void fill(layer_id layer, std::string_view field, std::span<const std::uint32_t> members,
+            const field_values& values);
   void set_lanes(std::size_t lanes);
   /// Has the nodes record these events, and no others.
   void record(host_command::record wanted);

@@ -31,6 +31,8 @@ public:
       on_repeat_(step);
     }
   }
+  /// The step after which a `suspendable_run` is to be suspended, if there is one.
+  std::optional<std::uint64_t> suspension() const { return on_repeat_ ? last_step_ : std::nullopt; }
   void note_saved(std::uint64_t steps_now) { last_paused_ = steps_now; }
   /// How many more steps may run before `pause` is due again.
   std::uint64_t steps_to_next(std::uint64_t steps_now) const;

@@ -168,7 +168,12 @@ void run_loop::run_between_pauses(clock_driver& driver) {
     }
     const std::uint64_t room =
         now_->is_counted() ? pauses_->steps_to_next(net_->position().steps) : UINT64_MAX;
+    const auto suspension = now_->is_counted() ? pauses_->suspension() : std::nullopt;
+    now_->suspension = suspension ? *suspension - now_->first_step : UINT64_MAX;
     run_until(driver, now_->done + std::clamp<std::uint64_t>(ledger_->steps_to_look(), 1, room));
+    if (now_->done == now_->steps || now_->has_ended) {
+      net_->come_to_rest();  // The last look has all the packets.
+    }
     let_observers_look();
   }
   if (!now_->diverged) {

@@ -21,7 +21,7 @@ public:
                                return call_->is_counted() && ledger_->observers().will_look_after(
                                                                  call_->first_step + steps);
                              },
-                             net_->recording()};
+                             net_->recording(), call_->suspension};
     clock.hold({});
     do {
       std::optional<reached_step> reached = run.advance(host);

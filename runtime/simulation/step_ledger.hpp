@@ -19,7 +19,8 @@ struct repeat_call {
   std::uint64_t updates = 0;
   std::optional<std::uint64_t> stuck_step;
   std::optional<divergence> diverged;
-  bool has_ended = false;  ///< By the plan's `until`.
+  std::uint64_t suspension = UINT64_MAX;  ///< After so many, the net may be changed by hand.
+  bool has_ended = false;                 ///< By the plan's `until`.
 
   bool is_over() const { return has_ended || stuck_step || diverged; }
   bool is_counted() const { return counts == accounting_level::traffic_and_updates; }

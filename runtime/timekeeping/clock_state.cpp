@@ -131,7 +131,7 @@ GANGLION_FIELDS(tree_link, neighbour, heard, told)
 GANGLION_FIELDS(staleness_sums, reads, total, max)
 GANGLION_FIELDS(pe_progress, doing, ended, turn, idle_turns, has_unread_values, seen_from,
                 last_turn_tick, inbox, feeds_heard, heard_by_tick, first_incomplete_tick,
-                steps_heard, last_posted, outcome, reads, learning)
+                steps_heard, last_posted, outcome, reads, learning, began_at, sent_at, learnt_at)
 GANGLION_FIELDS(step_in_progress, pes_ended, pes_asleep, fired, hash, postings_on_the_way, watched,
                 feeds, kept)
 GANGLION_FIELDS(timed_call, steps_before, steps, counts)

@@ -68,6 +68,9 @@ struct pe_progress {
   turn_outcome outcome;
   staleness_sums reads;
   job::compute learning;
+  picoseconds began_at = 0;
+  picoseconds sent_at = 0;
+  picoseconds learnt_at = 0;
 };
 
 /// A step that some PE has come to, but the host has not yet been told of.

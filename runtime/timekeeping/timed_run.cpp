@@ -61,6 +61,9 @@ void timed_run::follow(std::shared_ptr<const program> script, const connection_c
   if (census != nullptr) {
     layout_ = call_layout(*around_->model, *script_, *census, *around_->feeds);
     survey();
+    if (now_.is_exact) {  // Each PE must count the packets of its new sources from a meeting on.
+      now_.meeting = now_.most_begun;
+    }
   }
   if (std::exchange(now_.timing.bound, script_->timing.bound) == script_->timing.bound) {
     return;
@@ -108,6 +111,7 @@ void timed_run::release_pes() {
 std::optional<reached_step> timed_run::advance(const host_services& host) {
   around_->carrier.record_hops(host.recording.hops);
   records_work_ = host.recording.work;
+  suspension_ = host.suspension;
   if (now_.meeting && now_.told >= *now_.meeting) {
     meet();
   }
@@ -256,7 +260,7 @@ void timed_run::come_to_rest() {
     at(pe).doing = activity::waiting;
     at(pe).idle_turns = 0;
     scratch_[index_of(pe)].known_work.clear();
-    note_work(pe, &work_event::ended);
+    note_rest_of_turn(pe);
   }
   now_.ready.clear();
   now_.has_rested = true;

@@ -13,6 +13,8 @@ struct host_services {
   /// Whether an observer will look at the net after so many steps.
   std::function<bool(std::uint64_t steps)> will_look;
   host_command::record recording;
+  /// After so many steps the net may be changed by hand. Under bound 0 no PE goes further.
+  std::uint64_t suspension = UINT64_MAX;
 };
 
 /// What has happened since the host last took it, in the order of time.
@@ -84,7 +86,6 @@ private:
     std::shared_ptr<timed_turn> turn;
     bool is_out = false;
     std::vector<std::optional<job::compute>> known_work;  ///< Of its predictable turns.
-    std::optional<work_event> work;
   };
 
   pe_progress& at(node_id pe) { return now_.pes[index_of(pe)]; }
@@ -121,7 +122,8 @@ private:
   void take_firings(node_id pe, firing_record& fired);
   bool may_sleep() const;
   void weigh_staleness(node_id pe);
-  void note_work(node_id pe, std::int64_t work_event::*moment);
+  void note_update(node_id pe, std::uint64_t updates);
+  void note_rest_of_turn(node_id pe);
   void hand_over(std::span<const node_id> pes);
 
   // The packets, in timed_packets.cpp.
@@ -142,6 +144,7 @@ private:
   std::vector<node_id> just_ended_;
   const host_services* host_ = nullptr;  ///< Only within `advance`.
   bool records_work_ = false;
+  std::uint64_t suspension_ = UINT64_MAX;
 };
 
 }  // namespace ganglion

@@ -14,6 +14,10 @@ namespace {
 /// somewhere.
 constexpr std::uint64_t exact_lead_max = 1024;
 
+std::int64_t in_nanoseconds(picoseconds time) {
+  return static_cast<std::int64_t>(std::min<picoseconds>(time / 1000, INT64_MAX));
+}
+
 }  // namespace
 
 bool timed_run::has_heard_earlier_ticks(node_id pe) {
@@ -38,7 +42,7 @@ bool timed_run::may_begin(node_id pe) {
   }
   if (now_.is_exact) {
     return own.ended < now_.released + (now_.waits_for_host ? 1 : exact_lead_max) &&
-           has_heard_earlier_ticks(pe);
+           own.ended < suspension_ && has_heard_earlier_ticks(pe);
   }
   return !keeps_a_bound() || own.turn > 0 || own.ended < now_.timing.bound ||
          own.ended - now_.timing.bound < least_heard(now_.bound_tree[index_of(pe)]);
@@ -63,12 +67,12 @@ void timed_run::wake(node_id pe) {
     end_turn(pe);
   }
   if (own.doing == activity::sending && machine_->is_free(pe)) {
-    note_work(pe, &work_event::posted);
+    own.sent_at = machine_->now();
     machine_->compute(pe, own.learning);
     own.doing = activity::learning;
   }
   if (own.doing == activity::learning && !machine_->is_busy(pe)) {
-    note_work(pe, &work_event::obeyed);
+    own.learnt_at = machine_->now();
     own.doing = activity::waiting;
   }
   if (own.doing == activity::sending || own.doing == activity::learning) {
@@ -173,12 +177,12 @@ void timed_run::begin_turn(node_id pe) {
   turn.tick = next_tick(pe);
   turn.hashes = own.turn + 1 == turns.size() ? script_->state_hash : hash_scope::nothing;
   turn.keeps_fields = own.turn == 0 && own.ended > now_.told && host_->will_look(own.ended);
+  note_rest_of_turn(pe);
   own.last_turn_tick = turn.tick;
   own.doing = activity::computing;
   own.has_unread_values = false;
   now_.most_begun = std::max(now_.most_begun, own.ended + 1);
   weigh_staleness(pe);
-  note_work(pe, &work_event::began);
   send_turn(pe);
 }
 
@@ -231,6 +235,7 @@ void timed_run::end_turn(node_id pe) {
   if (++own.turn == layout_of(pe).turns.size()) {
     end_step(pe);
   }
+  note_update(pe, done.fired.count);
 }
 
 void timed_run::take_firings(node_id pe, firing_record& fired) {
@@ -246,45 +251,52 @@ void timed_run::take_firings(node_id pe, firing_record& fired) {
     move_append(now_.requests, fired.requests);
     now_.meeting = now_.most_begun;
   }
-  if (auto& work = scratch_[index_of(pe)].work) {
-    work->updates = fired.count;
-  }
   if (staleness_sums& sums = around_->staleness; fired.count > 0 && is_counted()) {
     sums = {sums.reads + own.reads.reads, sums.total + own.reads.total,
             std::max(sums.max, own.reads.max)};
   }
 }
 
-// Without a bound, a PE whose guards starve would use up all its steps in no time.
+// A PE whose guards starve would otherwise use up its steps in no time.
 bool timed_run::may_sleep() const {
-  return now_.timing.mode == mode::asynchronous && script_->phases.size() == 1 &&
-         script_->feeds.empty() && !layout_.has_reductions && !script_->may_wake;
+  return !now_.is_exact && script_->phases.size() == 1 && script_->feeds.empty() &&
+         !layout_.has_reductions && !script_->may_wake;
 }
 
-void timed_run::note_work(node_id pe, std::int64_t work_event::*moment) {
-  std::optional<work_event>& work = scratch_[index_of(pe)].work;
-  if (!work && !records_work_) {
+// A turn is told in two parts, so that observers have each update as soon as it has ended.
+void timed_run::note_update(node_id pe, std::uint64_t updates) {
+  if (!records_work_ || now_.call.counts == accounting_level::nothing) {
     return;
   }
-  const auto time =
-      static_cast<std::int64_t>(std::min<picoseconds>(machine_->now() / 1000, INT64_MAX));
-  if (work && (moment == &work_event::began || moment == &work_event::ended)) {
-    work->ended = time;
-    around_->events.log.work.push_back(*std::exchange(work, std::nullopt));
-  } else if (work) {
-    (*work).*moment = time;
-  }
-  if (moment == &work_event::began && records_work_ &&
+  const auto& turns =
+      script_->phases[(*at(pe).last_turn_tick - now_.first_tick) % script_->phases.size()].turns;
+  const turn_program& first = *std::ranges::find_if(turns, [&](const turn_program& turn) {
+    return !around_->model->members_on(turn.layer, pe).empty();
+  });
+  const auto process = first.processes.size() == 1 ? static_cast<std::uint32_t>(first.processes[0])
+                                                   : work_event::any_process;
+  const std::int64_t sent = in_nanoseconds(machine_->state().nodes[index_of(pe)].busy_until);
+  around_->events.log.work.push_back({*at(pe).last_turn_tick, pe, first.layer, process, updates,
+                                      in_nanoseconds(at(pe).began_at), sent, sent, sent, true});
+}
+
+void timed_run::note_rest_of_turn(node_id pe) {
+  pe_progress& own = at(pe);
+  if (records_work_ && own.last_turn_tick && own.sent_at < machine_->now() &&
       now_.call.counts != accounting_level::nothing) {
-    const auto& turns = script_->phases[layout_of(pe).turns[at(pe).turn].phase].turns;
-    const turn_program& first = *std::ranges::find_if(turns, [&](const turn_program& turn) {
-      return !around_->model->members_on(turn.layer, pe).empty();
-    });
-    const auto process = first.processes.size() == 1
-                             ? static_cast<std::uint32_t>(first.processes[0])
-                             : work_event::any_process;
-    work = {next_tick(pe), pe, first.layer, process, 0, time, time, time, time, true};
+    const std::int64_t sent = in_nanoseconds(own.sent_at);
+    around_->events.log.work.push_back({*own.last_turn_tick,
+                                        pe,
+                                        {},
+                                        work_event::any_process,
+                                        0,
+                                        sent,
+                                        sent,
+                                        in_nanoseconds(own.learnt_at),
+                                        in_nanoseconds(machine_->now()),
+                                        true});
   }
+  own.began_at = own.sent_at = own.learnt_at = machine_->now();
 }
 
 }  // namespace ganglion

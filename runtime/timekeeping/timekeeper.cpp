@@ -29,6 +29,18 @@ std::shared_ptr<const program> compile_again(const call_progress& saved, const s
   return std::make_shared<const program>(compile(step, net));
 }
 
+/// Without the prices of what the machine lacks.
+bool gives_time_on(costs prices, const topology& nodes) {
+  if (nodes.node_count() == nodes.pe_count()) {
+    prices.switch_delay = 0;
+    prices.vertical = {};
+  }
+  if (nodes.working_nodes().size() == 1) {
+    prices = {.operation = prices.operation, .update = prices.update};
+  }
+  return prices.gives_time();
+}
+
 }  // namespace
 
 timekeeper::timekeeper(const partitioned_model& model, const machine& hardware, cost_model& costs,
@@ -47,7 +59,7 @@ timed_run* timekeeper::take_up(const timed_call& call, std::uint64_t steps_done,
   if (!run_ || run_->progress().call != call || run_->progress().told != steps_done) {
     return nullptr;
   }
-  run_->follow(script, std::exchange(is_layout_stale_, false) ? &census() : nullptr);
+  run_->follow(script, nullptr);
   return &*run_;
 }
 
@@ -61,7 +73,6 @@ timed_run& timekeeper::begin(const timed_call& call, std::uint64_t steps_done, s
   while (!machine.is_at_rest()) {
     machine.next();  // The replay of lockstep steps may have left room to be given back.
   }
-  is_layout_stale_ = false;
   return run_.emplace(around_, machine,
                       call_progress{.call = call,
                                     .outline = outline_of(step),
@@ -79,9 +90,12 @@ void timekeeper::come_to_rest() {
 
 bool timekeeper::follow_edits(bool moves_units) {
   census_.reset();
-  is_layout_stale_ = true;
   // Feeds that were sent ahead were cut for the old connections.
-  return run_ && !moves_units && run_->progress().outline.fed.empty();
+  if (!run_ || moves_units || !run_->progress().outline.fed.empty()) {
+    return false;
+  }
+  run_->follow(compile_again(run_->progress(), around_.model->schema()), &census());
+  return true;
 }
 
 std::uint64_t timekeeper::end() {
@@ -148,22 +162,27 @@ snapshot::simulated_clock timekeeper::save() {
 void timekeeper::restore(const snapshot::simulated_clock& saved) {
   clock_state state = unpack_clock_state(saved.state);
   costs_->lend_machine().restore(std::move(state.machine));
+  hold({});
   around_.staleness = state.staleness;
   load_latches(std::move(state.latches));
   if (state.call) {
     const auto script = compile_again(*state.call, around_.model->schema());
     run_.emplace(around_, *machine_, std::move(*state.call), script, census());
-    is_layout_stale_ = false;
   }
 }
 
 void require_fit_for_simulated_clock(const machine& hardware, const timing& pace) {
-  if (!hardware.costs || !hardware.costs->gives_time()) {
+  if (!hardware.costs || !gives_time_on(*hardware.costs, *hardware.nodes)) {
     throw input_error(
         "the simulated clock could never advance, since nothing on this machine takes time; give "
         "[machine.cost] a preset, or a time such as operation or latency");
   }
-  if (pace.mode == mode::asynchronous && !hardware.costs->keeps_pes_busy()) {
+  if (const costs& prices = *hardware.costs;
+      pace.mode == mode::asynchronous && !gives_time_on({.startup = prices.startup,
+                                                         .operation = prices.operation,
+                                                         .update = prices.update,
+                                                         .byte_time = prices.byte_time},
+                                                        *hardware.nodes)) {
     throw input_error(
         "the simulated clock could never advance: without a bound no PE waits for a link, and its "
         "updates take no time; give [machine.cost] an operation or an update");

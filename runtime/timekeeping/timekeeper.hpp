@@ -41,12 +41,17 @@ public:
   void load_latches(saved_latches latches);
 
   /// Keeps the fields of the PEs that had gone on when the host was last told of a step.
-  void hold(std::map<node_id, kept_fields> kept) { kept_ = std::move(kept); }
+  void hold(std::map<node_id, kept_fields> kept) {
+    kept_ = std::move(kept);
+    held_at_ = machine_->now();
+  }
+
   std::vector<field_piece> pieces_held(layer_id layer, std::string_view field) const;
   bool holds_every_unit_at_its_step() const { return !run_ || !run_->is_anyone_ahead_of(kept_); }
 
   timed_events& events() { return around_.events; }
-  double seconds() const { return as_seconds(machine_->now()); }
+  /// At which the host was last told of a step.
+  double seconds() const { return as_seconds(held_at_); }
   ganglion::staleness staleness() const;
   void add_traffic_to(reply& tally) const { around_.carrier.add_to(tally, *machine_); }
 
@@ -67,9 +72,9 @@ private:
   timed_machine* machine_;
   std::optional<timed_machine> scratch_machine_;  ///< For runs that are not counted.
   std::optional<connection_census> census_;
-  bool is_layout_stale_ = false;
   std::optional<timed_run> run_;
   std::map<node_id, kept_fields> kept_;
+  picoseconds held_at_ = 0;
 };
 
 }  // namespace ganglion

@@ -45,6 +45,15 @@ TEST_CASE("a net that cannot fit is refused with the PEs that it needs") {
   check_holds(refusal(five_layers, {"machine.units_per_pe=0"}), {"machine.units_per_pe"});
 }
 
+TEST_CASE("a net that fits only when it is packed tightly is accepted") {
+  // Two PEs take five units of 6 connections and four, and three take two of 15 each.
+  CHECK(run(R"(model.kind = "network"
+layer = [{ name = "a", unit = "tanh", size = 6 }, { name = "b", unit = "tanh", size = 9 }]
+connect = [{ from = "a", to = "a" }, { from = "b", to = "a" }, { from = "a", to = "b" }]
+machine = { pes = 5, connections_per_pe = 30 })")
+            .actors.most_units == 5);
+}
+
 TEST_CASE("edits respect the capacity too") {
   network net;
   const layer_id cells = net.add({"cells", "adder", 4});

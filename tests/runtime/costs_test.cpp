@@ -200,6 +200,10 @@ TEST_CASE("wrong slowdowns and buffers and links are refused by name") {
   check_holds(said("slowdown={gauss=[2, 1]}"), {"slowdown.gauss", "'normal'"});
   check_holds(said("link=[{nodes=[0, 2], latency=1}]"),
               {"link.nodes", "no link joins nodes 0 and 2"});
+  check_holds(said("link=[{nodes=[0, 1]}, {nodes=[1, 0]}]"), {"the same link"});
+  CHECK(
+      run(dense, {"machine={pes=4, failed_links=[[0, 1]], cost.link=[{nodes=[0, 1], latency=1}]}"})
+          .traffic.cost->seconds == 0);
   check_holds(said("link=[{latency=1}]"), {"nodes", "missing"});
   check_holds(refusal(dense, {"machine.cost.slowdown=[1]"}), {"give machine.pes"});
   CHECK(said("buffer=1, slowdown=[1, 2, 3, 4], link=[{nodes=[3, 0], latency=1}]") ==

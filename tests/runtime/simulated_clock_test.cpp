@@ -196,18 +196,20 @@ TEST_CASE("a fixpoint waits for the values that are on their way") {
 }
 
 TEST_CASE("a PE whose guards starve waits for a value and loses no step by it") {
-  two_pes run({.horizontal = {.latency = 50}, .operation = 1}, "relay");
-  run.net.repeat(everyone(2, unbounded), 20);
-  // As in the synchronous mode, nothing is fresh in the first step.
-  CHECK(run.fired(two_pes::copy) == 19);
-  CHECK(read(run.net, two_pes::copy, "y").front() == 19);
+  for (const timing pace : {bounded_by(1), bounded_by(4), bounded_by(100), unbounded}) {
+    two_pes run({.horizontal = {.latency = 50}, .operation = 1}, "relay");
+    run.net.repeat(everyone(2, pace), 20);
+    // As in the synchronous mode, nothing is fresh in the first step.
+    CHECK(run.fired(two_pes::copy) == 19);
+    CHECK(read(run.net, two_pes::copy, "y").front() == 19);
+  }
 }
 
 TEST_CASE("a value is fresh once whatever the host changes meanwhile") {
   // The last values arrive after the reader's last turn, which has a later tick than they have.
   two_pes run({.horizontal = {.latency = 2.5}, .operation = 1, .slowdown = std::vector{1.0, 0.1}},
               "relay");
-  run.net.repeat(everyone(2, bounded_by(8)), 4);
+  run.net.repeat({.phases = {{{two_pes::count}}, {{two_pes::copy}}}, .timing = bounded_by(8)}, 4);
   CHECK(run.fired(two_pes::copy) == 0);
   const plan reading{.phases = {{{two_pes::copy}}}, .timing = bounded_by(8), .may_rest = true};
   for (int round = 0; round < 3; ++round) {
@@ -283,8 +285,56 @@ TEST_CASE("the shell changes the bound and the net of a paused run and saves bot
   CHECK(changed != digest_after("run\\n"));
   CHECK(digest_after(changes + R"(save steered.ckpt\nload steered.ckpt\nrun\n)") == changed);
   check_holds(shell("echo bound | ganglion shell steered.toml").out, {"the bound is 3"});
+  check_holds(shell(R"(printf 'bound 1\nrun\n' | ganglion shell steered.toml)").out,
+              {"bounded by 1"});
   check_refused("echo bound 2 | ganglion shell steered.toml --set run.mode=asynchronous",
                 {"run.mode=bounded"});
+}
+
+TEST_CASE("a run goes on from an edit by hand under any bound and from a checkpoint of it") {
+  write_file("edited.toml", R"(model.kind = "network"
+run = { mode = "bounded", bound = 0, steps = 20 }
+layer = [{ name = "a", unit = "linear", size = 4, threshold = -1 }]
+connect = [{ from = "a", to = "a", pattern = "one-to-one", weight = 0.5 }]
+machine = { pes = 4, cost = { update = 1e-6, latency = 1e-5, slowdown = [1, 1, 1, 10] } })");
+  const auto digest_of = [](const std::string& keys, const std::string& commands) {
+    const finished_program done = shell(fmt::format(
+        R"(printf 'load edited.toml {}\nrun 1\nset a[0] threshold -7\nconnect a[0] a[3] 0.5\n{}run\n' | ganglion shell)",
+        keys, commands));
+    REQUIRE(done.status == 0);
+    return done.out.substr(done.out.rfind("digest"), 40);
+  };
+  for (const std::string until : {"run.until=steps", "run.until=fixpoint"}) {
+    CHECK(digest_of(until, "") == digest_of(until + " run.mode=synchronous", ""));
+    for (const std::string bound : {" run.bound=0", " run.bound=2", " run.mode=asynchronous"}) {
+      CHECK(digest_of(until + bound, R"(save edited.ckpt\nload edited.ckpt\n)") ==
+            digest_of(until + bound, ""));
+    }
+  }
+}
+
+TEST_CASE("statistics have every update and packet by the last step") {
+  write_file("counted.toml",
+             std::string(counter_and_copy) +
+                 R"(observer = [{ kind = "pes", file = "counted.csv", every = 10 }])");
+  shell(
+      "ganglion run counted.toml --json --set machine.cost.latency=3.5 --set "
+      "machine.cost.slowdown=[1,2]")
+      .json();
+  check_holds(read_file(scratch_path("counted.csv")),
+              {"\n10,1,1,10,", "\n20,0,1,20,20,400,0,0,10,20.000000,20.000000",
+               "\n20,1,1,20,0,0,20,400,0,40.000000,0.000000"});
+}
+
+TEST_CASE("a model that was trained under the simulated clock applies without its machine") {
+  const std::string train =
+      "ganglion run $examples/fruit-map.toml --json --set model.iterations=50 --checkpoint ";
+  shell(train + "plain-map.ckpt").json();
+  shell(train + "timed-map.ckpt --set run.clock=simulated --set machine.cost.preset=transputer")
+      .json();
+  const finished_program applied = shell("ganglion apply timed-map.ckpt $examples/fruit.csv");
+  CHECK(applied.status == 0);
+  CHECK(applied.out == shell("ganglion apply plain-map.ckpt $examples/fruit.csv").out);
 }
 
 /// Adds a unit to its layer in its third update, and reads it.
@@ -336,6 +386,10 @@ TEST_CASE("what the simulated clock cannot do is refused with the reason") {
   check_holds(refusal(sparse, {"run.mode=asynchronous", "machine.cost={latency=1}"}),
               {"could never advance", "operation"});
   check_holds(refusal(sparse, {"machine.workers=['127.0.0.1:1']"}), {"one process"});
+  for (const std::string idle :
+       {"pes=4, cost.switch_delay=1", "pes=4, cost.vertical.latency=1", "pes=1, cost.startup=1"}) {
+    check_holds(refusal(sparse, {"machine={" + idle + "}"}), {"could never advance"});
+  }
   CHECK(run(sparse, {"machine.cost={latency=1}"}).staleness);
   CHECK(!run(sparse, {"machine.cost={hop_energy=1}"}).staleness);
 

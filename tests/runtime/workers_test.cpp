@@ -9,6 +9,8 @@
 #include <ganglion/site.hpp>
 
 #include "helpers/workers.hpp"
+#include "protocol/messages.hpp"
+#include "protocol/packet.hpp"
 #include "runtime/test_units.hpp"
 
 namespace ganglion::test::workers_test {
@@ -178,6 +180,23 @@ TEST_CASE("a worker refuses another version and types that it lacks and a path f
   check_holds(failure_with(confused, pair_of("adder")), {"'adder' differs from the host's"});
   const setting keys = setting::table({{"table", write_file("secret", "1")}});
   check_holds(failure_with(types, pair_of("awkward", keys)), {"no file is opened"});
+}
+
+TEST_CASE("a message with a corrupt count is refused before memory is taken for it") {
+  const packet_batch sent{
+      {.targets = to_node(node_id{1}),
+       .content = content::weights{{}, payload::copy_of(std::vector<std::byte>(99))}}};
+  const std::string good = encode({}, sent);
+  CHECK(load_of(body_of<packet_batch>(good).front()).bytes == 16 + 99);
+  // The batch, its packet's targets, and the values.
+  std::size_t at = sizeof(envelope);
+  for (const char count : {'\1', '\1', char{99}}) {
+    at = good.find(std::string(1, count) + std::string(7, '\0'), at);
+    std::string bad = good;
+    bad.at(at + 6) = 1;
+    check_holds(message_of<run_error>([&] { body_of<packet_batch>(bad); }), {"ill-formed"});
+    at += 8;
+  }
 }
 
 TEST_CASE("workers are refused where they are listed wrongly") {

@@ -27,6 +27,7 @@ struct experiment_result {
       resumed_after;        ///< A step. Traffic and real seconds count from there.
   bool is_complete = true;  ///< False if `stop_after` ended it early.
   std::optional<ganglion::staleness> staleness;  ///< Under the simulated clock.
+  ganglion::timing timing;                       ///< With the bound that was in force at the end.
 };
 
 /// A run that came to its end, but whose last checkpoint, or an observer's file, could not be
@@ -92,6 +93,8 @@ private:
   std::uint64_t first_format_ = checkpoint_format;
   bool keeps_seeded_clock_ =
       false;  ///< For a run that began under it, whatever its machine is now.
+  std::optional<std::pair<std::filesystem::path, checkpoint>>
+      read_early_;  ///< Until it is resumed.
   parameters keys_{settings_};
   std::uint64_t seed_ = 0;
   model_setup setup_{keys_, *types_, seed_, false};

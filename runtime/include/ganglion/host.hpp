@@ -120,6 +120,10 @@ public:
   std::optional<slot_routes> slots() const;
 
 private:
+  /// For `set_field`, `clamp` and `release`.
+  friend void fill_rows(host& net, layer_id layer, std::string_view field,
+                        std::span<const std::uint32_t> members, const field_values& values);
+
   /// False while it catches up, since the snapshot holds those changes already.
   bool takes_changes() const;
   void require_answers() const;

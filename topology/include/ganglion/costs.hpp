@@ -55,10 +55,6 @@ struct costs {
   std::optional<std::uint32_t> buffer;  ///< The packets that the far end of a link holds.
   std::vector<single_link> links;
 
-  /// Whether a PE spends time on anything.
-  bool keeps_pes_busy() const {
-    return operation > 0 || update > 0 || startup > 0 || byte_time > 0;
-  }
   /// Whether anything takes time.
   bool gives_time() const;
 };
