@@ -76,6 +76,11 @@ placement placement::by_rule(const topology& machine, std::span<const std::size_
   for (const std::size_t size : layer_sizes) {
     if (rule == placement_rule::block || rule == placement_rule::min_cut) {
       owners.push_back(cut_into_runs(size, pes));
+    } else if (rule == placement_rule::virtual_processors) {
+      auto& row = owners.emplace_back();
+      for (std::size_t member = 0; member < size; ++member) {
+        row.push_back(pes[member / virtual_ratio(size, pes.size())]);
+      }
     } else if (rule == placement_rule::random) {
       const auto order = randomness(seed, "placement").permutation(size, owners.size());
       owners.push_back(deal_out(order, pes));

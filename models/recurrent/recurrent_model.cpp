@@ -10,7 +10,7 @@
 #include "model_types.hpp"
 #include "recurrent/patterns.hpp"
 #include "recurrent/recurrent_net.hpp"
-#include "recurrent/recurrent_unit.hpp"
+#include "recurrent/scan_cell.hpp"
 #include "run_table.hpp"
 #include "scoring.hpp"
 
@@ -33,10 +33,21 @@ public:
             keys_->count("iterations", "the most that it may take", {.fallback = 10000, .min = 0})),
         rule_(*keys_),
         settling_(*keys_),
+        scheme_(keys_->choice<scheme_kind>("scheme", "scan is Deprit's Nettalk machine",
+                                           {"slabs", "scan"})),
+        scan_stages_(keys_->count("scan_stages",
+                                  "the least that each scan takes, whatever its segments",
+                                  {.fallback = 1, .min = 1, .max = 32})),
+        types_(&setup.types()),
+        seed_(setup.seed()),
         data_keys_(&setup.table("data")),
         pace_(setup.read_timing({all_modes(), true})),
-        steps_max_(read_step_limit(setup, "stop after the iteration that reaches this many",
-                                   "no limit")) {}
+        steps_max_(
+            read_step_limit(setup, "stop after the iteration that reaches this many", "no limit")) {
+    if (scheme_ == scheme_kind::scan && (pace_.is_serial() || pace_.lets_units_run_ahead())) {
+      keys_->refuse("scheme", R"(a scan's stages must keep in step; use mode = "synchronous")");
+    }
+  }
 
   row_cue find_cue(std::size_t width) const override {
     return {{0, std::min(layout_.inputs(), width)}, true};
@@ -45,9 +56,15 @@ public:
   network describe_net() override {
     patterns_ = is_trained() ? recurrent_patterns{.test = data().test().inputs}
                              : arrange_patterns(data(), layout_, *data_keys_);
-    net_.emplace(layout_, rule_.as_keys(), settling_, pace_,
-                 std::max(patterns_.train.rows, patterns_.test.rows));
-    return net_->description();
+    const std::size_t lanes = std::max(patterns_.train.rows, patterns_.test.rows);
+    auto scheme = make_slab_scheme(layout_, rule_.as_keys(), lanes);
+    if (scheme_ == scheme_kind::scan) {
+      // The slabs draw the connections and their weights, so that both schemes start alike.
+      host slabs(scheme->wired().description, {}, *types_, seed_, {.threads = 1});
+      scheme = make_scan_scheme(layout_, rule_.as_keys(), lanes, scheme->read_weights(slabs),
+                                scan_stages_);
+    }
+    return net_.emplace(layout_, std::move(scheme), settling_, pace_).scheme().wired().description;
   }
 
   // How long a relaxation takes depends on the net, so this model remembers its own place.
@@ -65,7 +82,7 @@ public:
     net_->forget_relaxation();  // The run may have been stopped within one.
     const auto picture = layout_.is_memory ? data().picture : std::nullopt;
     const bool recall_settled = net_->relax_activity(net, patterns_.test, false);
-    matrix outputs = net_->read_outputs(net, "x");
+    matrix outputs = net_->scheme().read_outputs(net, "x");
     found.results = {{"converged", has_learnt()},
                      {"settled", unsettled_.empty() && recall_settled},
                      {"iterations", std::ssize(errors_)}};
@@ -82,13 +99,14 @@ public:
                         : share_right(patterns_, layout_, commonest_answers(patterns_, layout_)));
     }
     found.results.push_back({"max_lead", static_cast<std::int64_t>(net.lead_max())});
+    net_->scheme().add_results(found, net);
     if (layout_.is_memory) {
       found.figures.push_back(
           draw_rows("Probes", "states that recall started from", patterns_.test, picture));
     }
     found.figures.push_back(draw_rows("Outputs", "outputs for the test rows", outputs, picture));
     found.arrays = {as_array("outputs", std::move(outputs)),
-                    as_array("weights", net_->read_weights(net))};
+                    as_array("weights", net_->scheme().read_weights(net))};
     add_scaling_table(found, data());
     if (!has_learnt() || !unsettled_.empty() || !recall_settled) {
       found.shortfalls.emplace_back(unsettled_.empty() && recall_settled
@@ -122,7 +140,7 @@ public:
     if (!net_->relax_activity(net, patterns_.test, false)) {
       data().notes.push_back(say_unsettled("the activity for these rows"));
     }
-    const matrix outputs = net_->read_outputs(net, "x");
+    const matrix outputs = net_->scheme().read_outputs(net, "x");
     answers table(data());
     if (layout_.is_memory || data().class_names.empty()) {
       return table.add(std::span(data().input_names).subspan(layout_.first_target()), outputs)
@@ -135,6 +153,8 @@ public:
   }
 
 private:
+  enum class scheme_kind { slabs, scan };
+
   bool has_learnt() const { return !errors_.empty() && worst_miss_ < tolerance_; }
 
   // Without a steady state there is no gradient, so training ends there.
@@ -149,7 +169,7 @@ private:
     if (!has_settled) {
       unsettled_ = fmt::format("the error in iteration {}", errors_.size() + 1);
     } else {
-      note_misses(net_->read_outputs(net, "miss"));
+      note_misses(net_->scheme().read_outputs(net, "miss"));
       net.chart({"error", net.steps(), errors_.back()});
       net_->update_weights(net);
     }
@@ -192,6 +212,10 @@ private:
   std::size_t iterations_max_;
   recurrent_rule rule_;
   settling_rule settling_;
+  scheme_kind scheme_;
+  std::size_t scan_stages_;
+  const registry* types_;
+  std::uint64_t seed_;
   parameters* data_keys_;
   timing pace_;
   std::optional<std::uint64_t> steps_max_;
@@ -211,6 +235,8 @@ void add_recurrent_model(registry& types) {
   types.reductions.add("greatest_unrest", "The greatest output, where NaN counts as infinite",
                        reduction_by<greatest_unrest>());
   types.units.add_part<recurrent_unit>("recurrent", "A unit of the recurrent-backprop model");
+  types.units.add_part<scan_cell>("scan_cell",
+                                  "A virtual processor of recurrent-backprop's scan scheme");
   types.models.add<recurrent_model>("recurrent-backprop",
                                     "Pineda's back-propagation, for nets with cycles");
 }

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <ganglion/dataset.hpp>
-#include <ganglion/host.hpp>
-
-#include "recurrent/slab_layout.hpp"
+#include "recurrent/scheme.hpp"
 
 namespace ganglion {
 
@@ -16,15 +13,15 @@ struct settling_rule {
   std::size_t steps_max;
 };
 
-/// The layers of a slab layout, and the plans that relax and train them. Each row of a batch has a
-/// lane, and all relax together.
+/// The plans that relax and train a scheme's net. All the rows of a batch relax together.
 class recurrent_net {
 public:
-  /// `layout` must outlive it. `unit_keys` are those of `recurrent_rule`.
-  recurrent_net(const slab_layout& layout, const setting& unit_keys, settling_rule settling,
-                timing pace, std::size_t lanes);
+  /// `layout` must outlive it.
+  recurrent_net(const slab_layout& layout, std::unique_ptr<recurrent_scheme> scheme,
+                settling_rule settling, timing pace)
+      : layout_(&layout), scheme_(std::move(scheme)), settling_(settling), pace_(pace) {}
 
-  const network& description() const { return net_; }
+  const recurrent_scheme& scheme() const { return *scheme_; }
 
   // Each of these returns whether it settled, and throws `run_error` if it is no longer finite.
 
@@ -36,24 +33,15 @@ public:
   void remember(memo& notes) { notes("relaxation_steps", relaxation_steps_); }
   void forget_relaxation() { relaxation_steps_ = 0; }
 
-  /// A field of the output slab, with a row for each lane.
-  matrix read_outputs(host& net, std::string_view field) const;
-  /// A row of source, target and weight for each connection, with units numbered through the slabs.
-  matrix read_weights(host& net) const;
-
 private:
-  phase everyone(const std::string& process) const;
-  bool relax(host& net, phase turns, const std::string& check);
+  void do_once(host& net, recurrent_pass pass, std::vector<feeder> feeders = {}) const;
+  bool relax(host& net, recurrent_pass update, recurrent_pass check);
 
   const slab_layout* layout_;
+  std::unique_ptr<recurrent_scheme> scheme_;
   settling_rule settling_;
   timing pace_;
-  network net_;
-  channel_id inputs_{};
-  channel_id targets_{};
   std::size_t relaxation_steps_ = 0;  ///< Of the one under way, up to its last check.
-  std::vector<projection_id> bundles_;
-  std::vector<channel_id> unrest_;  ///< By slab.
 };
 
 }  // namespace ganglion

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <numeric>
 #include <set>
 
 #include <ganglion/network.hpp>
@@ -56,6 +58,16 @@ slab_layout::slab_layout(parameters& keys)
                               bundles.back().to, bundles.back().from));
     }
   }
+}
+
+std::vector<std::size_t> slab_layout::first_units() const {
+  std::vector<std::size_t> firsts(slabs.size());
+  std::exclusive_scan(slabs.begin(), slabs.end(), firsts.begin(), std::size_t{0});
+  return firsts;
+}
+
+bool slab_layout::hears_errors(std::size_t slab) const {
+  return std::ranges::count(bundles, slab, &bundle::to) > 0 && !(is_memory && slab == input_slab);
 }
 
 }  // namespace ganglion

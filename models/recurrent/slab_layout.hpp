@@ -19,6 +19,10 @@ struct slab_layout {
   std::size_t outputs() const { return slabs[output_slab]; }
   /// A memory's row is both its input and its target.
   std::size_t first_target() const { return is_memory ? 0 : inputs(); }
+  /// The number of each slab's first unit, where they are numbered through the slabs.
+  std::vector<std::size_t> first_units() const;
+  /// Only a slab that has weights to learn needs to, and a memory's visible slab does not.
+  bool hears_errors(std::size_t slab) const;
 
   bool is_memory;
   std::vector<std::size_t> slabs;

@@ -111,7 +111,7 @@ placement read_placement(const setting& source, const network& net, const machin
 }
 
 void read_placement_rule(const setting& name, machine& hardware) {
-  const std::vector<std::string> of_packets{"block", "cyclic", "random", "min-cut"};
+  const std::vector<std::string> of_packets{"block", "cyclic", "random", "min-cut", "virtual"};
   const std::vector<std::string> of_slots(slot_placement_names.begin(), slot_placement_names.end());
   const auto& own = hardware.slots ? of_slots : of_packets;
   const auto& others = hardware.slots ? of_packets : of_slots;
@@ -191,7 +191,7 @@ machine read_machine(parameters& keys, const registry& types, std::size_t sugges
   const setting* placement = keys.optional(
       "placement", "how the units are shared among the PEs",
       fmt::format(
-          R"("block", "cyclic", "random", "min-cut", or a file or list of each unit's PE; with slots "{}")",
+          R"("block", "cyclic", "random", "min-cut", "virtual", or a file or list of each unit's PE; with slots "{}")",
           fmt::join(slot_placement_names, R"(", ")")),
       R"("block", or "spread")");
   keys.assume("placement", result.slots ? "spread" : "block");

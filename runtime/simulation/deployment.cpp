@@ -271,7 +271,8 @@ actor_counts deployment::actors() const {
           .controllers = nodes.node_count() - nodes.pe_count(),
           .spawned = nodes_.spawned(),
           .processes = hardware_.process_count(),
-          .most_units = std::ranges::max(count_units_by_pe(model_.placement()))};
+          .most_units = std::ranges::max(count_units_by_pe(model_.placement())),
+          .working_pes = nodes.working_pes().size()};
 }
 
 }  // namespace ganglion

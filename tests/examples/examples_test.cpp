@@ -24,6 +24,7 @@ const std::map<std::string, transcript> transcripts{
     {"fruit-classifier", {"", "02dbc79049bb5cf0", {}}},
     {"fruit-map", {"", "3162799f245c141e", {}}},
     {"inclusive-or", {"", "d885ce47962ae689", {{"converged", true}, {"iterations", 307}}}},
+    {"nettalk", {"", "2fcff65851821143", {{"virtual_processors", 503}, {"vp_ratio", 2}}}},
     {"observed", {"", "da889c42e6360baa", {}}},
     {"out-of-step", {"", "35caf1e0da21c07b", {{"converged", true}, {"max_lead", 4}}}},
     {"parabola", {"", "15b0fc86bcd2e4c9", {}}},

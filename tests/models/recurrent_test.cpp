@@ -75,6 +75,39 @@ doubles downhill(const floats& weights, bool is_memory) {
   return slopes;
 }
 
+TEST_CASE("the scan scheme starts from the slabs' weights and learns as they do") {
+  for (const bool is_memory : {false, true}) {
+    const overrides slabs = as_net(is_memory);
+    const overrides scan = slabs + "model.scheme=scan";
+    CHECK(run(cyclic, scan + "model.iterations=0").values("weights") ==
+          run(cyclic, slabs + "model.iterations=0").values("weights"));
+    const outcome wanted = run(cyclic, slabs + "model.iterations=4");
+    const outcome found = run(cyclic, scan + "model.iterations=4");
+    for (const auto* name : {"weights", "outputs"}) {
+      check_close(found.values(name),
+                  doubles(wanted.values(name).begin(), wanted.values(name).end()), 1e-4);
+    }
+    CHECK(found.result<std::int64_t>("virtual_processors") ==
+          7 + 2 * std::ssize(found.values("weights")) / 3);
+    CHECK(same_bits(
+        run(cyclic, scan + "model.iterations=4" + "model.scan_stages=7").values("weights"),
+        found.values("weights")));
+  }
+  check_holds(refusal(cyclic, as_net(false) + "model.scheme=scan" + "run.mode=asynchronous"),
+              {"model.scheme", "synchronous"});
+}
+
+TEST_CASE("the scan scheme gives the same bits on every machine") {
+  const overrides scan = as_net(false) + "model.scheme=scan" + "model.settle_tolerance=0.05";
+  run_everywhere(cyclic, scan);
+  const outcome found = run(cyclic, scan + "machine={pes=7, failed_pes=[2], placement='virtual'}");
+  const auto cells = found.result<std::int64_t>("virtual_processors");
+  REQUIRE((cells > 6 * 8 && cells <= 6 * 16));
+  CHECK(found.result<std::int64_t>("vp_ratio") == 16);
+  CHECK(found.actors.most_units == 16);
+  CHECK(found.digest == run(cyclic, scan).digest);
+}
+
 TEST_CASE("updates follow the gradient of finite differences, and add the one before") {
   for (const bool is_memory : {false, true}) {
     for (const std::string mode : {"synchronous", "random-serial", "asynchronous"}) {

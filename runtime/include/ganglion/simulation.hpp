@@ -15,7 +15,8 @@ struct actor_counts {
   std::size_t controllers = 0;
   std::size_t spawned = 0;  ///< CAF actors, the host among them.
   std::size_t processes = 1;
-  std::size_t most_units = 0;  ///< On one PE.
+  std::size_t most_units = 0;   ///< On one PE.
+  std::size_t working_pes = 0;  ///< Those that have not failed.
 };
 
 struct simulation_parts;

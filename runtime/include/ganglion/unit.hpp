@@ -282,6 +282,7 @@ protected:
   std::uint32_t member(unit u) const { return definition_->members[u.index()]; }
 
 private:
+  friend class segmented_scan;
   friend class unit_instance;
 
   parameters* keys_;  ///< Null once the type is defined.

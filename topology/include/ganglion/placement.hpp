@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <span>
 
 #include <ganglion/topology.hpp>
@@ -13,7 +14,14 @@ enum class placement_rule {
   /// Units that are connected stay together. See `place_by_min_cut`. Layers in which every unit
   /// reads all or nothing of another gain nothing by that, and are placed as by `block`.
   min_cut,
+  /// Each layer is cut into runs of its `virtual_ratio`, which fill the first PEs.
+  virtual_processors,
 };
+
+/// The least power of two that lets so many PEs hold so many units.
+inline std::size_t virtual_ratio(std::size_t units, std::size_t pes) {
+  return std::bit_ceil((units + pes - 1) / pes);
+}
 
 /// The owner of a member that has been removed.
 constexpr node_id nowhere{UINT32_MAX};
