@@ -2,9 +2,16 @@
 
 #include <set>
 
+#include <boost/container/flat_set.hpp>
+#include <boost/container/small_vector.hpp>
+
 namespace ganglion {
 
 namespace {
+
+/// Some drivers compile a plan for every step or two, so these take no memory of their own.
+using process_set = boost::container::flat_set<std::size_t, std::less<>,
+                                               boost::container::small_vector<std::size_t, 8>>;
 
 template <class Range, class Value>
 bool contains(const Range& range, const Value& value) {
@@ -66,7 +73,7 @@ std::vector<id_span> list_in_id_order(const phase_program& phase, const schema& 
   return spans;
 }
 
-turn_program compile_turn(layer_id layer, const std::set<std::size_t>& processes, const plan& step,
+turn_program compile_turn(layer_id layer, const process_set& processes, const plan& step,
                           const schema& net) {
   const unit_definition& definition = net.at(layer).definition();
   const auto some_process = [&](auto holds) {
@@ -91,7 +98,7 @@ turn_program compile_turn(layer_id layer, const std::set<std::size_t>& processes
 
 phase_program compile_phase(const phase& turns, const plan& step, const timing& pace,
                             const schema& net) {
-  std::map<layer_id, std::set<std::size_t>> processes;
+  std::map<layer_id, process_set> processes;
   for (const turn& granted : turns) {
     const auto& all = net.at(granted.layer).definition().processes;
     auto& allowed = processes[granted.layer];
@@ -103,6 +110,7 @@ phase_program compile_phase(const phase& turns, const plan& step, const timing& 
     }
   }
   phase_program result;
+  result.turns.reserve(processes.size());
   for (const auto& [layer, allowed] : processes) {
     result.turns.push_back(compile_turn(layer, allowed, step, net));
     result.units += net.net().at(layer).unit_count();

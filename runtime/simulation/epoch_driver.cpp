@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <chrono>
-#include <deque>
+
+#include <boost/container/static_vector.hpp>
 
 #include "simulation/clock_driver.hpp"
 
@@ -30,14 +31,16 @@ public:
     length_ = std::min(length_, length_max);
     granted_ = call_->done;
     for (bool goes_on = true; (goes_on && granted_ < end) || !epochs_.empty();) {
-      const auto start = clock::now();
+      const bool is_last = call_->steps - call_->done <= length_;
+      const auto start = is_last ? clock::time_point() : clock::now();
       while (goes_on && granted_ < end && epochs_.size() < (is_traced ? 1 : 2)) {
         grant(std::min(length_, end - granted_));
       }
       await_epoch();
       goes_on = goes_on && granted_ < end && ledger_->may_go_on();
       // A seeded delivery order must replay, so it may not depend on the clock.
-      const bool was_short = net_->options().delivery_seed || clock::now() - start < epoch_time;
+      const bool was_short =
+          is_last || net_->options().delivery_seed || clock::now() - start < epoch_time;
       length_ = std::clamp(was_short ? 2 * length_ : length_ / 2, {1}, length_max);
     }
   }
@@ -88,7 +91,7 @@ private:
   void await_epoch() {
     reply result = net_->nodes().await([this](const packet& item) { ledger_->hear(item); });
     const epoch finished = epochs_.front();
-    epochs_.pop_front();
+    epochs_.erase(epochs_.begin());
     for (const step_record& record : result.steps) {
       ledger_->take_step(record);
     }
@@ -103,7 +106,7 @@ private:
   step_ledger* ledger_;
   deployment* net_;
   repeat_call* call_;
-  std::deque<epoch> epochs_;
+  boost::container::static_vector<epoch, 2> epochs_;
   std::uint64_t granted_ = 0;
   std::uint64_t length_ = 1;
 };

@@ -81,6 +81,9 @@ void observer_set::start() {
 }
 
 void observer_set::release_before(std::uint64_t tick) {
+  if (held_.fires.empty() && held_.hops.empty() && held_.work.empty()) {
+    return;
+  }
   tell(event_log{{},
                  take_before(held_.fires, tick),
                  take_before(held_.hops, tick),
