@@ -18,7 +18,9 @@ revision placed(std::shared_ptr<const wired_network> net, const machine& hardwar
   revision result{std::move(net)};
   const wired_network& wired = *result.net;
   if (hardware.slots) {
-    unit_loads(wired.schema(), wired.wirings(), hardware.capacity).require_room(*hardware.nodes);
+    if (hardware.capacity.is_limited()) {
+      unit_loads(wired.schema(), wired.wirings(), hardware.capacity).require_room(*hardware.nodes);
+    }
     result.slots = std::make_shared<const slot_plan>(wired.schema(), wired.wirings(), hardware,
                                                      wired.seed(), slots_in_use);
   }

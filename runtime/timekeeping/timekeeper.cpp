@@ -190,8 +190,7 @@ void require_fit_for_simulated_clock(const machine& hardware, const timing& pace
   if (!hardware.workers.empty()) {
     throw input_error(
         "the simulated clock runs in one process, since each event must wait for those before it "
-        "on "
-        "the whole machine; use threads in place of processes or workers");
+        "on the whole machine; use threads in place of processes or workers");
   }
 }
 
