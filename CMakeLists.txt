@@ -3,6 +3,9 @@ project(ganglion VERSION 0.2.0 DESCRIPTION "Neural networks as actors" LANGUAGES
 
 option(GANGLION_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GANGLION_INSTALL "Add the rules that install and package it" ${PROJECT_IS_TOP_LEVEL})
+option(GANGLION_NIR "Read NIR files, which needs HDF5" ${PROJECT_IS_TOP_LEVEL})
+option(GANGLION_MPI "Run on the ranks of an MPI job" ${PROJECT_IS_TOP_LEVEL})
+option(GANGLION_PYTHON "Build the Python package" ${PROJECT_IS_TOP_LEVEL})
 option(GANGLION_WERROR "Treat warnings as errors" OFF)
 option(GANGLION_SANITIZE "Build with ASan and UBSan" OFF)
 
@@ -30,7 +33,11 @@ add_subdirectory(io)
 add_subdirectory(topology)
 add_subdirectory(runtime)
 add_subdirectory(models)
+add_subdirectory(frontend)
 add_subdirectory(cli)
+if(GANGLION_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(GANGLION_INSTALL)
   include(GanglionInstall)

@@ -37,12 +37,13 @@ def compare(bench, net, n):
     if digest != other_digest:
         sys.exit("the digests differ")
     return (f"| {n} | {len(spread['paths']):,} | {centred['time_quantum']:,} | {spread['time_quantum']:,} | "
+            f"{100 * centred['use']:.3f} | "
             f"{1000 * slots:.3g} | {1000 * packets:.3g} |")
 
 
 def timing_nets(bench):
     for net in (mapping, memory):
-        print(f"{net.__name__}: N, paths, quantum by grid-centre and by spread, simulated ms with slots and with packets")
+        print(f"{net.__name__}: N, paths, quantum by grid-centre and by spread, % of slots used by grid-centre, simulated ms with slots and with packets")
         for n in SIZES:
             print(compare(bench, net, n), flush=True)
     return "the digests agree"

@@ -12,9 +12,9 @@
 #include "commands/commands.hpp"
 #include "commands/stop_signals.hpp"
 #include "monitor/streams.hpp"
-#include "output/terminal.hpp"
+#include "terminal/terminal.hpp"
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 namespace {
 
@@ -66,6 +66,8 @@ void add_run_options(CLI::App& command, run_request& how) {
                   "Spread the PEs over this process and N - 1 workers")
       ->type_name("N")
       ->check(CLI::Range(1, int{processes_max}).description(""));
+  command.add_flag("--mpi", how.uses_mpi, "Spread the PEs over the ranks of mpirun or srun")
+      ->excludes("--processes");
   command
       .add_option("--out", how.out, "Save result.json, the arrays and report.html in this folder")
       ->type_name("DIR");
@@ -138,6 +140,7 @@ void add_apply_options(CLI::App& command, apply_request& asked) {
       ->required()
       ->type_name("");
   add_set_option(command, asked.overrides, "data.missing=drop");
+  command.add_flag("--json", asked.as_json, "Print the rows and their traffic as JSON");
   add_threads_option(command, asked.threads);
 }
 
@@ -262,6 +265,19 @@ int dispatch(int argc, char** argv) {
     add_plugin_option(*command, types);
   }
 
+  std::string language;
+  CLI::App* translate =
+      app.add_subcommand("translate", "Print a NIL file's functions as C++ or as UCL assembly");
+  translate->footer("")
+      ->add_option("FILE", name, "A NIL program, or functions alone")
+      ->required()
+      ->type_name("");
+  translate->add_option("--to", language, "cpp or ucl")
+      ->required()
+      ->type_name("NAME")
+      ->check(CLI::IsMember({"cpp", "ucl"}).description(""));
+  translate->callback([&] { translate_program(name, language); });
+
   watch_request watched;
   CLI::App* watch = app.add_subcommand("watch", "Attach to a run, and print what it does");
   add_watch_options(*watch->footer(""), watched);
@@ -302,10 +318,10 @@ int status_of_command(int argc, char** argv) {
 }
 
 }  // namespace
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend
 
 int main(int argc, char** argv) try {
-  using namespace ganglion::cli;
+  using namespace ganglion::frontend;
   std::signal(SIGXFSZ, SIG_IGN);  // A write past the size limit then fails like any other.
   relay_termination();
   const int status = status_of_command(argc, argv);
@@ -315,5 +331,5 @@ int main(int argc, char** argv) try {
                     ("cannot write to standard output: " + output_fault().message()).c_str())
              : status;
 } catch (const std::exception& error) {
-  return ganglion::cli::fail(ganglion::cli::run_failed, error.what());
+  return ganglion::frontend::fail(ganglion::frontend::run_failed, error.what());
 }

@@ -19,10 +19,11 @@ set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The ganglion project")
 set(CPACK_PACKAGE_DESCRIPTION
   "Runs neural networks as actors on a parallel machine that you describe.
-It has the program, the C++ libraries with their headers, and examples.")
+It has the program, the C++ libraries with their headers, the Python package, and examples.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, dataset-fashion-mnist, g++")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS python3-numpy)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, dataset-fashion-mnist, g++, python3-pynn")
 include(CPack)

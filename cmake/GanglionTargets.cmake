@@ -29,6 +29,7 @@ endfunction()
 # that a program and its plug-ins have one copy between them.
 function(ganglion_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")  # That is a program of its own.
   add_library(ganglion_${name} SHARED ${sources})
   add_library(ganglion::${name} ALIAS ganglion_${name})
   set_target_properties(ganglion_${name} PROPERTIES
@@ -38,6 +39,13 @@ function(ganglion_library name)
   target_sources(ganglion_${name} PUBLIC FILE_SET HEADERS BASE_DIRS include)
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS include/ganglion/*.hpp)
   target_sources(ganglion_${name} PUBLIC FILE_SET HEADERS FILES ${headers})
+  # Native NIL code looks for the headers where they would be installed.
+  foreach(header IN LISTS headers)
+    cmake_path(RELATIVE_PATH header OUTPUT_VARIABLE below)
+    cmake_path(GET below PARENT_PATH folder)
+    file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
+    file(CREATE_LINK ${header} ${PROJECT_BINARY_DIR}/${below} SYMBOLIC)
+  endforeach()
   target_include_directories(ganglion_${name} PRIVATE .)
   # Calls within a library are then as direct as in a program.
   target_compile_options(ganglion_${name} PRIVATE -fno-semantic-interposition)

@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include <boost/algorithm/string/predicate.hpp>
 
 #include <ganglion/detail/memory.hpp>

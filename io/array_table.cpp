@@ -74,11 +74,6 @@ private:
     return values_[row * shape().cols + column];
   }
 
-  [[noreturn]] void refuse_infinite(std::size_t row, std::size_t column) const {
-    refuse(row, column,
-           "the value is infinite, or too large for a 32-bit float; mend or remove it");
-  }
-
   std::vector<float> values_;
   std::vector<std::size_t> lines_;
   exact_values exact_;

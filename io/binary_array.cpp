@@ -101,11 +101,17 @@ void to_row_major(std::vector<float>& values, exact_values& exact,
                   fmt::join(header.dimensions, " x ")));
 }
 
+void to_native_order(std::span<char> bytes, const array_header& type) {
+  const bool must_swap = type.is_big_endian != (std::endian::native == std::endian::big);
+  for (std::size_t at = 0; must_swap && at < bytes.size(); at += type.value_bytes) {
+    std::ranges::reverse(bytes.subspan(at, type.value_bytes));
+  }
+}
+
 std::vector<float> read_values(input_file& file, const array_header& header, std::size_t count,
                                exact_values& exact) {
   constexpr std::size_t chunk_values = 65536;
-  const converter to_floats = find_converter(header.kind, header.value_bytes);
-  const bool must_swap = header.is_big_endian != (std::endian::native == std::endian::big);
+  const converter convert_into = find_converter(header.kind, header.value_bytes);
   std::vector<float> values;
   values.reserve(count);  // Only what is filled takes memory, so a false promise costs nothing.
   std::vector<char> bytes;
@@ -115,12 +121,9 @@ std::vector<float> read_values(input_file& file, const array_header& header, std
     if (file.read(bytes) < bytes.size()) {
       refuse_truncated(file, header);
     }
-    for (std::size_t at = 0; must_swap && header.value_bytes > 1 && at < bytes.size();
-         at += header.value_bytes) {
-      std::ranges::reverse(std::span(bytes).subspan(at, header.value_bytes));
-    }
+    to_native_order(bytes, header);
     values.resize(values.size() + wanted);
-    to_floats(bytes.data(), values, values.size() - wanted, exact);
+    convert_into(bytes.data(), values, values.size() - wanted, exact);
   }
   // Reading on also makes gzip check its sum.
   if (file.read(std::span(bytes).first(1)) > 0) {
@@ -133,6 +136,12 @@ std::vector<float> read_values(input_file& file, const array_header& header, std
 
 bool is_readable_type(char kind, std::size_t value_bytes) {
   return find_converter(kind, value_bytes) != nullptr;
+}
+
+void to_floats(const array_header& type, std::string bytes, std::span<float> values) {
+  to_native_order(bytes, type);
+  exact_values unused;
+  find_converter(type.kind, type.value_bytes)(bytes.data(), values, 0, unused);
 }
 
 std::unique_ptr<table> read_array(input_file& file, const array_header& header) {

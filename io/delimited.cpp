@@ -140,7 +140,7 @@ private:
     }
     const bool is_alone = std::ranges::any_of(
         rows_, [&](std::size_t record) { return looks_numeric(cells_.cell(record, column)); });
-    const bool is_data = dialect_.use == table_use::rows;
+    const bool is_data = dialect_.use == table_use::rows && dialect_.keys_place == "in [data]";
     std::string remedy = "mend it";
     if (rows_.size() == 1 && !cells_.has_number(rows_.front())) {
       remedy = "the file has no rows below this line";
@@ -179,6 +179,14 @@ std::unique_ptr<table> read_delimited(const std::string& name, records cells,
                       .idle_columns = std::move(found.idle_columns),
                       .notes = std::move(found.notes),
                       .aliases = std::move(found.aliases)};
+  const auto& empty = cells.lines_of_empty_cells();
+  // Right below a header, it is the first row that is missing.
+  const std::size_t first = found.rows.front();
+  const auto gap = std::ranges::upper_bound(
+      empty, cells.line(shape.column_names.empty() || first == 0 ? first : first - 1));
+  if (gap != empty.end() && *gap < cells.line(found.rows.back())) {
+    shape.gap = *gap;
+  }
   return std::make_unique<delimited_table>(std::move(shape), std::move(cells),
                                            std::move(found.rows), dialect);
 }

@@ -23,8 +23,10 @@ namespace {
 /// wanted.
 class edge_table_reader {
 public:
-  edge_table_reader(edge_file& result, const file_dialect& dialect, const edge_keys& keys)
-      : result_(&result),
+  edge_table_reader(edge_file& result, const file_dialect& dialect, const edge_keys& keys,
+                    bool is_text)
+      : is_text_(is_text),
+        result_(&result),
         file_(result.rows.get()),
         dialect_(&dialect),
         keys_(&keys),
@@ -74,10 +76,7 @@ private:
       }
       return std::nullopt;
     }
-    constexpr std::array known{"delay", "delays", "delayms", "delaysms", "delayinms"};
-    const bool is_in_seconds =
-        name_key(*named) == "delays" && named->size() > 6;  // Such as delay_s.
-    if (is_in_seconds || std::ranges::count(known, name_key(*named)) == 0) {
+    if (!names_milliseconds(*named, {"delay"})) {
       file_->refuse(
           fmt::format("the column {} may hold delays, but not in a known unit; give them in ms, "
                       "and name it delay",
@@ -125,7 +124,7 @@ private:
 
   /// Between names alone, the top row is a header if neither of its names occurs again.
   bool could_be_header(std::size_t top, bool names_ends) const {
-    if (dialect_->header == false || file_->shape().rows < top + 2 ||
+    if (dialect_->header == false || !(is_text_ || names_ends) || file_->shape().rows < top + 2 ||
         file_->try_numbers(columns_[0]) || file_->try_numbers(columns_[1]) ||
         (columns_.size() > 2 && file_->try_numbers(columns_[2]))) {
       return false;
@@ -255,6 +254,7 @@ private:
     return true;
   }
 
+  bool is_text_;  ///< Rows that are written as a list have no header but one that names the ends.
   edge_file* result_;
   table* file_;
   const file_dialect* dialect_;
@@ -355,8 +355,11 @@ table_source find_edge_source(const setting& given, edge_keys& keys) {
 
 edge_file parse_edges(opened_source file, const file_dialect& dialect, const edge_keys& keys) {
   edge_file result;
+  const bool is_text = !file.rows;
   if (file.rows) {
     result = {file.rows->shape().name, std::move(file.rows)};
+  } else if (file.sparse != nullptr) {
+    result = edges_of(entries_of(*file.sparse), keys);
   } else if (dialect.format == file_format::matrix_market ||
              (dialect.format == file_format::automatic && looks_like_matrix_market(file.text))) {
     result = edges_of(read_matrix_market(file.name, file.text), keys);
@@ -364,7 +367,7 @@ edge_file parse_edges(opened_source file, const file_dialect& dialect, const edg
     result = parse_edge_rows(file, dialect, keys);
   }
   if (result.rows) {
-    edge_table_reader(result, dialect, keys).read();
+    edge_table_reader(result, dialect, keys, is_text).read();
   }
   if (keys.scale != nullptr) {
     scale_weights(result, *keys.scale);

@@ -24,6 +24,9 @@ struct sparse_matrix {
 bool looks_like_matrix_market(std::string_view text);
 sparse_matrix read_matrix_market(const std::string& name, std::string_view text);
 
+/// Of a sparse `setting::array`.
+sparse_matrix entries_of(const setting& given);
+
 std::unique_ptr<table> as_dense(const sparse_matrix& source);
 
 }  // namespace ganglion

@@ -79,6 +79,7 @@ void records::add_cell(const char* text, std::size_t size) {
 void records::end_record() {
   if (cell_starts_[first_cells_.back()] == text_.size()) {
     cell_starts_.resize(first_cells_.back() + 1);
+    empty_lines_.push_back(record_line_);
   } else {
     first_cells_.push_back(cell_starts_.size() - 1);
     lines_.push_back(record_line_);

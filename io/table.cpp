@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <unordered_set>
 
 #include <ganglion/detail/wording.hpp>
@@ -60,6 +61,27 @@ void table::find_row_numbers() {
   std::ranges::sort(layout_.idle_columns);
 }
 
+void table::find_recording() {
+  const auto& names = layout_.column_names;
+  const std::size_t moments = names.size() > 1 && names[1] == "time" ? 2 : 1;
+  const auto names_a_cell = [](const std::string& name) {
+    return name.ends_with(']') && name.find('.') < name.rfind('[');
+  };
+  if (names.size() > moments && names[0] == "step" &&
+      std::ranges::all_of(std::span(names).subspan(moments), names_a_cell)) {
+    layout_.idle_columns.resize(moments);
+    std::iota(layout_.idle_columns.begin(), layout_.idle_columns.end(), 0);
+  }
+}
+
+void table::require_no_gap() const {
+  if (layout_.gap) {
+    throw input_error(
+        fmt::format("{}:{}: this line's cells are empty; fill them in, or remove the line",
+                    layout_.name, *layout_.gap));
+  }
+}
+
 std::string table::column_label(std::size_t column) const {
   const auto& names = layout_.column_names;
   const bool is_named = !names.empty() && !names[column].empty();
@@ -85,6 +107,10 @@ void table::refuse(std::size_t row, std::size_t column, std::string_view why) co
   throw input_error(fmt::format("{}: {}: {}", place(row), column_label(column), why));
 }
 
+void table::refuse_infinite(std::size_t row, std::size_t column) const {
+  refuse(row, column, "the value is infinite, or too large for a 32-bit float; mend or remove it");
+}
+
 std::vector<float> take_complete_numbers(table& file, std::span<const std::size_t> columns) {
   auto numbers = file.take_numbers(columns);
   const auto missing = std::ranges::find_if(numbers, [](float value) { return std::isnan(value); });
@@ -98,6 +124,13 @@ std::vector<float> take_complete_numbers(table& file, std::span<const std::size_
 
 opened_source open_source(const table_source& source) {
   const file_dialect& dialect = source.dialect;
+  if (source.rows->is_array()) {
+    return source.rows->as_array().is_sparse ? opened_source{.sparse = source.rows}
+                                             : opened_source{read_memory(*source.rows)};
+  }
+  if (source.rows->carried_file()) {
+    return {nullptr, source.rows->place(), source.rows->file_contents(), nullptr, true};
+  }
   if (source.rows->is_list()) {
     return {read_inline(*source.rows, dialect.is_strict)};
   }
@@ -107,6 +140,9 @@ opened_source open_source(const table_source& source) {
   }
   if (looks_like_idx(file.start())) {
     return {read_idx(file)};
+  }
+  if (auto recorded = file.start().starts_with("PK") ? try_read_recorded_archive(file) : nullptr) {
+    return {std::move(recorded)};
   }
   if (file.start().starts_with("PK\3\4") || file.start().starts_with("\xD0\xCF\x11\xE0")) {
     file.refuse("it is a workbook or an archive; save the table as CSV, or the array as .npy");
@@ -119,6 +155,14 @@ std::unique_ptr<table> parse_table(const opened_source& file, const file_dialect
     return dialect.format == format ||
            (dialect.format == file_format::automatic && looks_so(file.text));
   };
+  if (file.sparse != nullptr) {
+    return read_memory(*file.sparse);
+  }
+  if (file.has_header && !dialect.header) {
+    file_dialect known = dialect;
+    known.header = true;
+    return read_delimited(file.name, split_records(file.text, known), known);
+  }
   if (is(file_format::arff, looks_like_arff)) {
     return read_arff(file.name, file.text, dialect);
   }
@@ -142,6 +186,9 @@ std::unique_ptr<table> read_table(const table_source& source) {
   opened_source file = open_source(source);
   std::unique_ptr<table> rows =
       file.rows ? std::move(file.rows) : parse_table(file, source.dialect);
+  if (source.dialect.finds_row_numbers) {
+    rows->find_recording();
+  }
   if (source.dialect.finds_row_numbers && source.dialect.use != table_use::numbers) {
     rows->find_row_numbers();
   }

@@ -162,11 +162,23 @@ private:
       const bool is_mere_title = result_.width > 1 && cells_->filled_width(record) == 1;
       if (fits(record) && !is_mere_title && count_in_numeric(record, is_word) > 0 &&
           count_in_numeric(record, looks_numeric) == 0 &&
-          (!header_ || count_distinct(record) > count_distinct(*header_) || result_.width == 1) &&
+          (!header_ || count_distinct(record) > count_distinct(*header_) ||
+           (result_.width == 1 && !is_slip_below_name(record))) &&
           (dialect_->header == true || !shares_words_with_rows(record))) {
         header_ = record;
       }
     }
+  }
+
+  /// In one column the last line of words is the header, and any above it are titles. But below a
+  /// single word, one such as "about 1" or "inf" is a faulty row.
+  bool is_slip_below_name(std::size_t record) const {
+    const std::string_view cell = cells_->cell(record, 0);
+    const bool is_name = std::isalpha(static_cast<unsigned char>(cell.front())) != 0 &&
+                         cell.find(' ') == std::string_view::npos;
+    return dialect_->is_strict && words_of(cells_->cell(*header_, 0)).size() == 1 &&
+           (parse_number(cell) ||
+            (has_digit(record) && !is_name && cell.find('(') == std::string_view::npos));
   }
 
   bool holds_known_names(std::size_t record) const {
@@ -261,8 +273,10 @@ private:
   bool is_line_of_units(std::size_t record) const {
     const bool could_be_edge = dialect_->use == table_use::edges && dialect_->is_strict &&
                                count_distinct(record) > count_in_numeric(record, is_word);
+    const bool is_infinite =
+        dialect_->is_strict && result_.width == 1 && parse_number(cells_->cell(record, 0));
     return count_in_numeric(record, is_word) > 0 && !has_digit(record) && !could_be_edge &&
-           !shares_words_with_rows(record);
+           !is_infinite && !shares_words_with_rows(record);
   }
 
   /// Below a header of several rows, pandas gives the name of its index a line of its own.

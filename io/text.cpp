@@ -109,6 +109,20 @@ std::string name_key(std::string_view name) {
   return key;
 }
 
+bool names_milliseconds(std::string_view name, std::initializer_list<std::string_view> stems) {
+  const std::string key = name_key(name);
+  // The key of "time_s" or "time (s)" is that of "times".
+  const std::size_t last = name.find_last_of("sS");
+  const bool is_in_seconds = last != std::string_view::npos && last > 0 && key.ends_with('s') &&
+                             (name_key(name.substr(last - 1, 1)).empty() ||
+                              (name[last] == 'S' && ascii_lower(name[last - 1]) == name[last - 1] &&
+                               !key.ends_with("ms")));
+  return !is_in_seconds && std::ranges::any_of(stems, [&](std::string_view stem) {
+    constexpr std::array<std::string_view, 6> endings{"", "s", "ms", "sms", "inms", "sinms"};
+    return key.starts_with(stem) && std::ranges::count(endings, key.substr(stem.size())) > 0;
+  });
+}
+
 std::optional<std::string> find_lookalikes(std::span<const std::string> names) {
   // Sorting hashes is several times as fast as a table of a large net's names.
   std::vector<std::pair<std::size_t, const std::string*>> hashes;

@@ -3,6 +3,8 @@
 #include <ganglion/dataset.hpp>
 #include <ganglion/model.hpp>
 
+#include "scoring.hpp"
+
 namespace ganglion {
 
 /// A model that learns the rows of `[data]`.
@@ -21,6 +23,12 @@ public:
     return describe_net();
   }
 
+  findings evaluate(host& net) final {
+    findings found = evaluate_net(net);
+    add_data_records(found, data_);
+    return found;
+  }
+
   std::vector<std::string> notes() const final { return data_.notes; }
   std::optional<std::uint64_t> hash_files() const override { return data_.hash(); }
   void remember_training(memo& notes) override { data_.remember_reading(notes); }
@@ -30,6 +38,7 @@ protected:
   virtual row_cue find_cue(std::size_t width) const { return {{0, width}}; }
   /// Once the rows are read.
   virtual network describe_net() = 0;
+  virtual findings evaluate_net(host& net) = 0;
 
   dataset& data() { return data_; }
   const dataset& data() const { return data_; }

@@ -5,6 +5,10 @@ namespace ganglion {
 matrix gather_matrix(host& net, layer_id layer, std::string_view field) {
   const field_values gathered = net.gather(layer, field);
   const auto values = gathered.as<float>();
+  if ((gathered.row_starts.size() - 1) * gathered.row_starts[1] != values.size()) {
+    throw run_error("an edit has left " + gathered.origin +
+                    " with rows of several lengths, which this model cannot take");
+  }
   return {gathered.row_starts.size() - 1, gathered.row_starts[1], {values.begin(), values.end()}};
 }
 

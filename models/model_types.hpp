@@ -12,6 +12,7 @@ void add_hopfield_model(registry& types);
 void add_network_model(registry& types);
 void add_network_units(registry& types);
 void add_nil_model(registry& types);
+void add_nir_model(registry& types);
 void add_recurrent_model(registry& types);
 void add_som_model(registry& types);
 void add_spiking_model(registry& types);

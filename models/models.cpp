@@ -21,6 +21,7 @@ registry builtin_registry() {
   add_boltzmann_model(types);
   add_nil_model(types);
   add_spiking_model(types);
+  add_nir_model(types);
   return types;
 }
 

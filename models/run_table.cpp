@@ -53,15 +53,19 @@ relaxing_run::relaxing_run(model_setup& setup, const defaults& model)
 void relaxing_run::run(host& net, plan step, std::string activity) {
   net.announce(std::move(activity), steps_);
   end_ = relax(net, in_its_mode(std::move(step)), steps_, until_);
+  steps_at_end_ = net.steps();
 }
 
 void relaxing_run::add_results(findings& found, const host& net) const {
   constexpr std::array course_names{"moving", "fixpoint", "cycle"};
-  found.results.push_back({"state", course_names.at(static_cast<std::size_t>(end_.course))});
-  if (end_.course == course::cycle) {
-    found.results.push_back({"period", static_cast<std::int64_t>(end_.period)});
-  } else if (end_.steps) {
-    found.results.push_back({"settled_after", static_cast<std::int64_t>(*end_.steps)});
+  // Steps by hand may have taken it anywhere.
+  static constexpr relaxation unknown;
+  const relaxation& end = net.steps() > steps_at_end_.value_or(net.steps()) ? unknown : end_;
+  found.results.push_back({"state", course_names.at(static_cast<std::size_t>(end.course))});
+  if (end.course == course::cycle) {
+    found.results.push_back({"period", static_cast<std::int64_t>(end.period)});
+  } else if (end.steps) {
+    found.results.push_back({"settled_after", static_cast<std::int64_t>(*end.steps)});
   }
   found.results.push_back({"max_lead", static_cast<std::int64_t>(net.lead_max())});
   if (until_ == until::fixpoint && end_.course != course::fixpoint) {

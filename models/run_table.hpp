@@ -47,6 +47,7 @@ private:
   std::uint64_t steps_;
   until until_;
   relaxation end_;
+  std::optional<std::uint64_t> steps_at_end_;
 };
 
 }  // namespace ganglion

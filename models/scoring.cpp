@@ -9,6 +9,19 @@
 
 namespace ganglion {
 
+namespace {
+
+std::vector<std::vector<named_table::cell>>& scaling_rows(findings& found) {
+  const auto known = std::ranges::find(found.tables, "scaling", &named_table::name);
+  return known != found.tables.end()
+             ? known->rows
+             : found.tables
+                   .emplace_back(named_table{"scaling", {"role", "name", "offset", "divisor"}})
+                   .rows;
+}
+
+}  // namespace
+
 double baseline_accuracy(const dataset& data) {
   std::vector<std::size_t> counts(data.class_names.size());
   for (const std::uint32_t each : data.train.classes) {
@@ -50,20 +63,25 @@ void qualify_score(findings& found, const dataset& data, std::string_view score,
   }
 }
 
-void add_scaling_table(findings& found, const dataset& data, std::span<const double> target_offsets,
-                       std::span<const double> target_divisors) {
-  named_table table{"scaling", {"role", "name", "offset", "divisor"}};
+void add_target_scaling(findings& found, std::span<const double> offsets,
+                        std::span<const double> divisors) {
+  for (std::size_t output = 0; output < offsets.size(); ++output) {
+    scaling_rows(found).push_back(
+        {"target", fmt::format("output {}", output + 1), offsets[output], divisors[output]});
+  }
+}
+
+void add_data_records(findings& found, const dataset& data) {
   const row_recipe& recipe = data.recipe;
   for (std::size_t input = 0; input < recipe.offsets.size(); ++input) {
-    table.rows.push_back(
-        {"input", data.input_names[input], recipe.offsets[input], recipe.divisors[input]});
+    auto& rows = scaling_rows(found);
+    rows.insert(rows.begin() + static_cast<std::ptrdiff_t>(input),
+                {"input", data.input_names[input], recipe.offsets[input], recipe.divisors[input]});
   }
-  for (std::size_t output = 0; output < target_offsets.size(); ++output) {
-    table.rows.push_back({"target", fmt::format("output {}", output + 1), target_offsets[output],
-                          target_divisors[output]});
-  }
-  if (!table.rows.empty()) {
-    found.tables.push_back(std::move(table));
+  if (data.scored_on == scored_rows::holdout) {
+    found.arrays.push_back({.name = "test_rows",
+                            .shape = {data.test_positions.size()},
+                            .integers = {data.test_positions.begin(), data.test_positions.end()}});
   }
 }
 

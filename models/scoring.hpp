@@ -17,9 +17,10 @@ double baseline_error(const dataset& data);
 void qualify_score(findings& found, const dataset& data, std::string_view score,
                    std::optional<double> baseline = {});
 
-/// What was taken off each column, and what it was then divided by. Nothing if nothing was scaled.
-void add_scaling_table(findings& found, const dataset& data,
-                       std::span<const double> target_offsets = {},
-                       std::span<const double> target_divisors = {});
+/// The table `scaling` says what was taken off each column, and what it was then divided by.
+void add_target_scaling(findings& found, std::span<const double> offsets,
+                        std::span<const double> divisors);
+/// What it takes to check a result elsewhere: the inputs' scaling, and the rows that were held out.
+void add_data_records(findings& found, const dataset& data);
 
 }  // namespace ganglion

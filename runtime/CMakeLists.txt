@@ -34,3 +34,19 @@ target_include_directories(ganglion_runtime PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/
 # Highway includes the first again for each target. The others alone read Asio's and cereal's headers.
 set_source_files_properties(kernels/kernels.cpp transport/socket_transport.cpp protocol/messages.cpp
   timekeeping/stored_state.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+if(GANGLION_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI 3 REQUIRED COMPONENTS CXX)
+  add_library(ganglion_mpi MODULE transport/mpi/main.cpp)
+  set_target_properties(ganglion_mpi PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  ganglion_link_as_installed(ganglion_mpi "$ORIGIN")
+  target_compile_features(ganglion_mpi PRIVATE cxx_std_20)
+  target_include_directories(ganglion_mpi PRIVATE .)
+  target_link_libraries(ganglion_mpi PRIVATE MPI::MPI_CXX)
+  ganglion_configure(ganglion_mpi)
+  add_dependencies(ganglion_runtime ganglion_mpi)
+  if(GANGLION_INSTALL)
+    install(TARGETS ganglion_mpi LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+  endif()
+endif()

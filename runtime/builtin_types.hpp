@@ -5,6 +5,7 @@
 namespace ganglion {
 
 void add_builtin_sites(registry& types);
+void add_pairs_site(registry& types);
 void add_builtin_reductions(registry& types);
 void add_builtin_topologies(registry& types);
 void add_builtin_controllers(registry& types);

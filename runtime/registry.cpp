@@ -23,6 +23,7 @@ void detail::refuse_unknown_name(std::string_view kind, std::string_view name,
 
 registry::registry() : edition("ganglion " GANGLION_VERSION) {
   add_builtin_sites(*this);
+  add_pairs_site(*this);
   add_builtin_reductions(*this);
   add_builtin_topologies(*this);
   add_builtin_controllers(*this);

@@ -169,7 +169,7 @@ setting parameters::filled_in(const setting& value) const {
   if (const auto reader = within_.find(&value); reader != within_.end()) {
     return reader->second->in_force();
   }
-  if (!value.is_list()) {
+  if (!value.is_list() || value.is_array()) {
     return value;
   }
   std::vector<setting> items;

@@ -7,11 +7,43 @@
 #include <array>
 #include <cmath>
 #include <fstream>
+#include <mutex>
 
+#include <ganglion/detail/memory.hpp>
 #include <ganglion/detail/wording.hpp>
 #include <ganglion/error.hpp>
+#include <ganglion/random.hpp>
 
 namespace ganglion {
+
+namespace {
+
+/// The items along one axis, from the value at `next` on.
+std::vector<setting> spell_out(const number_array& source, std::size_t axis, std::size_t& next,
+                               const setting_origin& origin) {
+  std::vector<setting> items(source.shape[axis]);
+  for (setting& item : items) {
+    if (axis + 1 < source.shape.size()) {
+      item = setting::list(spell_out(source, axis + 1, next, origin));
+    } else if (const auto* integers = std::get_if<std::vector<std::int64_t>>(&source.values)) {
+      item = (*integers)[next++];
+    } else {
+      const double value = source.at(next++);
+      item = source.is_whole ? setting(std::llround(value)) : value;
+    }
+    item.set_origin(origin);
+  }
+  return items;
+}
+
+}  // namespace
+
+/// Its items are made only if a key takes it for a list.
+struct setting::held_array {
+  number_array values;
+  std::once_flag is_spelt_out;
+  std::vector<setting> items;
+};
 
 std::string describe(const integer_rule& rule) {
   const integer_rule open;
@@ -65,6 +97,22 @@ setting setting::table(std::initializer_list<std::pair<std::string, setting>> en
   for (const auto& [name, value] : entries) {
     result.set(name, value);
   }
+  return result;
+}
+
+setting setting::array(number_array values) {
+  if (!values.is_sound()) {
+    throw input_error("the values of an array do not fit its shape");
+  }
+  setting result;
+  result.value_.emplace<shared_array>(std::make_shared<held_array>())->values = std::move(values);
+  return result;
+}
+
+setting setting::held_file(std::string_view label, std::string bytes) {
+  setting result(
+      fmt::format("({}, {:016x})", label, hash_bytes(std::as_bytes(std::span(bytes)), 0)));
+  result.carry_file(std::make_shared<const std::string>(std::move(bytes)));
   return result;
 }
 
@@ -150,10 +198,22 @@ std::filesystem::path setting::as_file() const {
   if (is_directory(status)) {
     refuse(fmt::format("'{}' is a folder; name a file", path.string()));
   }
+  note_use_as_file();
+  return path;
+}
+
+void setting::note_use_as_file() const {
   if (!names_file_) {
     names_file_ = true;  // Only once, since several threads may ask later.
   }
-  return path;
+}
+
+const number_array& setting::as_array() const {
+  if (!is_array()) {
+    expected("an array");
+  }
+  note_use_as_file();
+  return std::get<shared_array>(value_)->values;
 }
 
 bool setting::leads_to(const std::filesystem::path& file) const {
@@ -167,6 +227,7 @@ const std::string& setting::file_contents() const {
   if (!contents_) {
     contents_ = std::make_shared<const std::string>(read_small_file(as_file()));
   }
+  note_use_as_file();
   return *contents_;
 }
 
@@ -174,7 +235,31 @@ const std::vector<setting>& setting::as_list() const {
   if (!is_list()) {
     expected("a list");
   }
-  return children_;
+  if (!is_array()) {
+    return children_;
+  }
+  held_array& held = *std::get<shared_array>(value_);
+  if (held.values.is_sparse) {
+    expected("a list");
+  }
+  std::call_once(held.is_spelt_out, [&] {
+    double items = 1;
+    for (const std::size_t length : held.values.shape) {
+      items *= static_cast<double>(std::max<std::size_t>(length, 1));
+    }
+    require_memory(2 * items * sizeof(setting), place(), "give a shorter list");
+    std::size_t next = 0;
+    held.items = spell_out(held.values, 0, next, origin_);
+  });
+  return held.items;
+}
+
+setting& setting::child(std::size_t position) {
+  if (is_array()) {
+    children_ = as_list();
+    value_ = list_tag{};
+  }
+  return children_.at(position);
 }
 
 const std::vector<setting>& setting::as_table() const {
@@ -218,7 +303,9 @@ void setting::refuse(std::string_view why) const {
 
 std::string setting::describe() const {
   std::string found = "a table";
-  if (is_list()) {
+  if (const auto* held = std::get_if<shared_array>(&value_)) {
+    found = (*held)->values.describe();
+  } else if (is_list()) {
     found = "a list of " + counted(children_.size(), "item");
   } else if (is_text()) {
     found = "the text " + excerpt(as_text());

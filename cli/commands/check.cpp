@@ -7,7 +7,7 @@
 #include "output/json.hpp"
 #include "output/result.hpp"
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 void check_experiment(const file_request& file, const registry& types) {
   const experiment trial(read_untrusted_experiment(file, types, print_note), types);
@@ -52,4 +52,4 @@ void check_experiment(const file_request& file, const registry& types) {
   }
 }
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

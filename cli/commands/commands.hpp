@@ -8,16 +8,16 @@
 #include <ganglion/worker.hpp>
 
 #include "input/experiment_file.hpp"
+#include "jobs/machine_survey.hpp"
+#include "jobs/run_job.hpp"
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
-struct run_request {
+struct run_request : run_outputs {
   std::optional<std::size_t> threads;  ///< In each process.
   std::optional<std::size_t> processes;
-  std::optional<std::string> out;
-  std::optional<std::string> trace;
-  checkpoint_options saving;
   std::optional<std::uint16_t> port;  ///< Of the monitor.
+  bool uses_mpi = false;
   bool starts_paused = false;
   bool takes_any_user = false;
 };
@@ -35,6 +35,7 @@ struct apply_request {
   std::string rows;
   std::vector<std::string> overrides;  ///< Each is KEY=VALUE.
   std::size_t threads = core_count();
+  bool as_json = false;
 };
 
 struct worker_request {
@@ -42,12 +43,6 @@ struct worker_request {
   tls_files tls;  ///< Empty without TLS.
   std::size_t threads = core_count();
   bool is_for_one_run = false;
-};
-
-struct machine_request {
-  std::vector<std::string> route_ends;  ///< Empty, or two nodes' numbers or addresses.
-  std::optional<std::string> pattern;
-  std::optional<std::uint64_t> bytes;  ///< Of each packet, along the route or in the pattern.
 };
 
 struct sweep_request {
@@ -68,7 +63,9 @@ void check_experiment(const file_request& file, const registry& types);
 void describe_machine(const file_request& file, const machine_request& asked,
                       const registry& types);
 void sweep_experiment(const file_request& file, const sweep_request& how, registry& types);
+/// `language` is "cpp" or "ucl".
+void translate_program(const std::string& file, const std::string& language);
 /// Without a `name`, gives every type in a line.
 void list_types(const std::string& name, const registry& types);
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

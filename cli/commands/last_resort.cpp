@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <mutex>
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 void last_resort::arm(std::string message) {
   timer_ = std::jthread([message = std::move(message)](const std::stop_token& called_off) {
@@ -22,4 +22,4 @@ void last_resort::arm(std::string message) {
   });
 }
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

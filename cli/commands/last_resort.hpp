@@ -3,7 +3,7 @@
 #include <string>
 #include <thread>
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 /// Ends the process if a run that has lost a worker does not end by itself within a second. The
 /// host's own PEs may be in the midst of a step that takes minutes.
@@ -16,4 +16,4 @@ private:
   std::jthread timer_;  ///< Its destructor calls the ending off.
 };
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

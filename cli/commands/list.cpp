@@ -8,9 +8,9 @@
 #include <ganglion/site.hpp>
 
 #include "commands/commands.hpp"
-#include "output/terminal.hpp"
+#include "terminal/terminal.hpp"
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 namespace {
 
@@ -140,4 +140,4 @@ void list_types(const std::string& name, const registry& types) {
   }
 }
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

@@ -10,7 +10,7 @@
 #include <csignal>
 #include <cstring>
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 local_workers::child::child(std::vector<std::string> arguments) {
   const std::string program = std::filesystem::read_symlink("/proc/self/exe");
@@ -80,4 +80,4 @@ void local_workers::list_in(setting& experiment) const {
   experiment.set("machine", std::move(machine));
 }
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

@@ -7,7 +7,7 @@
 #include <ganglion/detail/descriptor.hpp>
 #include <ganglion/registry.hpp>
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 /// Worker processes on loopback. They die with this object, or with its process, however that ends.
 class local_workers {
@@ -38,4 +38,4 @@ private:
   std::vector<setting> addresses_;
 };
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

@@ -1,35 +1,27 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <set>
+#include <csignal>
 
-#include <ganglion/file_observer.hpp>
+#include <ganglion/cluster.hpp>
 
 #include "commands/commands.hpp"
 #include "commands/last_resort.hpp"
 #include "commands/local_workers.hpp"
 #include "commands/stop_signals.hpp"
 #include "monitor/monitor.hpp"
-#include "output/progress_bar.hpp"
 #include "output/result.hpp"
-#include "output/saved_results.hpp"
-#include "output/spike_file.hpp"
-#include "report/spike_figures.hpp"
+#include "terminal/progress_bar.hpp"
+#include "terminal/terminal.hpp"
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 namespace {
 
-/// If only the last save or an observer's file fails, that goes to `failure`, so that the result is
-/// not lost too.
-experiment_result run_to_result(experiment& trial, run_options options,
-                                const checkpoint_options& saving, std::optional<run_error>& failure,
+experiment_result run_to_result(run_job& job, run_options options, const checkpoint_options& saving,
                                 const std::function<void()>& on_stop) {
   try {
-    return trial.run(std::move(options), saving);
-  } catch (const unsaved_run& unsaved) {
-    failure.emplace(unsaved.what());
-    return *unsaved.result;
+    return job.run(std::move(options));
   } catch (const interrupted& stop) {
     on_stop();
     if (!saving.file || dynamic_cast<const abandoned*>(&stop) != nullptr) {
@@ -48,41 +40,32 @@ void open_monitor(monitor_server& server, bool starts_paused) {
              server.port());
 }
 
-std::unique_ptr<observer> trace_to(const std::string& path) {
-  setting name(path);
-  name.set_origin({std::make_shared<setting_source>(setting_source{"--trace"})});
-  return make_trace(name);
-}
-
-/// The observers' tables have been checked against each other already.
-void require_distinct_outputs(const setting& settings, const run_request& how) {
-  std::set<std::filesystem::path> written;
-  const auto claim = [&](const std::filesystem::path& file, std::string_view option) {
-    if (!written.insert(absolute(file).lexically_normal()).second) {
-      throw input_error(fmt::format("{}: the run writes '{}' already; choose another name", option,
-                                    file.string()));
-    }
-  };
-  const setting* tables = settings.find("observer");
-  for (const setting& table : tables != nullptr ? tables->as_list() : std::vector<setting>()) {
-    if (const setting* file = table.find("file"); file != nullptr && file->is_text()) {
-      claim(file->as_path(), "observer");
-    }
+void serve_rank_0(cluster& ranks, const file_request& file, std::size_t threads, registry& types) {
+  // A batch system signals all ranks together, and rank 0 needs this one in order to save.
+  std::signal(SIGINT, SIG_IGN);
+  on_termination([](int) {});
+  try {
+    read_experiment(file, types);  // For its plug-ins.
+  } catch (const input_error&) {   // NOLINT(bugprone-empty-catch)
+    // Rank 0 says what is wrong with the file, or which type this rank then lacks.
   }
-  if (how.trace) {
-    claim(*how.trace, "--trace");
-  }
-  if (how.saving.file) {
-    claim(*how.saving.file, "--checkpoint");
-  }
+  ranks.serve(types, threads);
 }
 
 }  // namespace
 
 void run_experiment(const file_request& file, const run_request& how, registry& types) {
+  std::optional<cluster> ranks;
+  if (how.uses_mpi) {
+    ranks.emplace();
+  }
+  const std::size_t threads = how.threads.value_or(
+      ranks ? ranks->core_share()
+            : std::max<std::size_t>(core_count() / how.processes.value_or(1), 1));
+  if (ranks && ranks->rank() > 0) {
+    return serve_rank_0(*ranks, file, threads, types);
+  }
   setting settings = read_experiment(file, types);
-  const std::size_t threads =
-      how.threads.value_or(std::max<std::size_t>(core_count() / how.processes.value_or(1), 1));
   std::optional<local_workers> workers;
   if (how.processes) {
     workers.emplace(*how.processes - 1, threads, types.plugins).list_in(settings);
@@ -92,28 +75,15 @@ void run_experiment(const file_request& file, const run_request& how, registry& 
     open_monitor(server.emplace(*how.port, how.takes_any_user), how.starts_paused);
   }
   experiment trial(std::move(settings), types, threads, how.saving.resume);
-  require_distinct_outputs(trial.settings(), how);
   print_notes(trial.notes());
   const std::string title = std::filesystem::path(file.file).filename();
 
-  // Outputs are opened after the input is found good, and before any time is spent on it.
-  std::optional<output_folder> folder;
-  if (how.out) {
-    folder.emplace(*how.out);
-  }
+  run_outputs outputs = static_cast<const run_outputs&>(how);
+  outputs.saving.on_note = print_note;
   std::optional<last_resort> ending(std::in_place);  // It must outlast the closing of the trace.
+  run_job job(trial, file.file, std::move(outputs));
   run_options options{.threads = threads,
                       .on_worker_lost = [&](const std::string& message) { ending->arm(message); }};
-  const std::unique_ptr<observer> trace = how.trace ? trace_to(*how.trace) : nullptr;
-  if (trace) {
-    options.observers.push_back(trace.get());
-  }
-  std::optional<spike_file> spikes;
-  spike_figures figures;
-  if (folder && trial.size().is_spiking) {
-    options.observers.insert(options.observers.end(),
-                             {&spikes.emplace(folder->stage_early("spikes.npy")), &figures});
-  }
   std::optional<monitor> live;
   if (server) {
     options.observers.push_back(&live.emplace(*server, title, trial));
@@ -128,20 +98,13 @@ void run_experiment(const file_request& file, const run_request& how, registry& 
   }
 
   const std::function<bool()> is_asked_to_stop = options.should_stop = catch_stop_signals();
-  checkpoint_options saving = how.saving;
-  saving.on_note = print_note;
-  std::optional<run_error> failure;
   const auto tell_clients = [&](const char* outcome) {
     if (server) {
       server->set_outcome(outcome);
     }
   };
-  experiment_result result =
-      run_to_result(trial, std::move(options), saving, failure, [&] { tell_clients("stopped"); });
-  if (spikes) {
-    const std::vector<titled_figure> drawn = figures.draw();
-    result.findings.figures.insert(result.findings.figures.begin(), drawn.begin(), drawn.end());
-  }
+  const experiment_result result =
+      run_to_result(job, std::move(options), how.saving, [&] { tell_clients("stopped"); });
   ending.reset();
   bar.reset();
   workers.reset();
@@ -153,22 +116,14 @@ void run_experiment(const file_request& file, const run_request& how, registry& 
   } else {
     print(summarise(trial, result), summary_stream);
   }
-  if (folder) {
-    std::vector<std::filesystem::path> kept = trial.driver().other_inputs();
-    kept.insert(kept.end(), {file.file, how.trace.value_or(""), saving.file.value_or(""),
-                             saving.resume.value_or("")});
-    folder->protect(trial.settings(), std::move(kept));
-    if (spikes && result.resumed_after) {
-      folder->continue_after("spikes.npy", *result.resumed_after);
-    }
-    const std::filesystem::path report = save_results(*folder, title, trial, result);
-    print_notes(folder->take_notes());
-    if (!file.as_json) {
-      print({{"report", report.string()}}, summary_stream);
-    }
+  std::vector<std::string> notes;
+  const auto report = job.save(result, notes);
+  print_notes(notes);
+  if (report && !file.as_json) {
+    print({{"report", report->string()}}, summary_stream);
   }
-  if (failure) {
-    throw run_error(*failure);
+  if (job.failure()) {
+    throw run_error(*job.failure());
   }
   tell_clients("ended");
   if (is_asked_to_stop()) {
@@ -176,4 +131,4 @@ void run_experiment(const file_request& file, const run_request& how, registry& 
   }
 }
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

@@ -9,7 +9,7 @@
 #include "shell/command_shell.hpp"
 #include "shell/line_editor.hpp"
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 namespace {
 
@@ -91,4 +91,4 @@ void run_shell(const file_request& file, std::size_t threads, const registry& ty
   shell.finish();
 }
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

@@ -5,9 +5,9 @@
 #include <csignal>
 #include <thread>
 
-#include "output/terminal.hpp"
+#include "terminal/terminal.hpp"
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 namespace {
 
 using clock = std::chrono::steady_clock;
@@ -85,4 +85,4 @@ std::function<bool()> catch_stop_signals() {
   return [] { return first_signal().load() != clock::time_point() || output_fault(); };
 }
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 /// Blocks SIGTERM, and has one thread wait for it. Call it before there is any other. METIS puts a
 /// handler of its own on that signal while it works, which would swallow it, or crash a thread.
@@ -16,4 +16,4 @@ void on_termination(void (*handler)(int signal));
 /// standard output has failed. Ctrl-C or SIGTERM, a second or more after that, ends the process.
 std::function<bool()> catch_stop_signals();
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

@@ -8,9 +8,9 @@
 #include "commands/commands.hpp"
 #include "monitor/client.hpp"
 #include "output/json.hpp"
-#include "output/terminal.hpp"
+#include "terminal/terminal.hpp"
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 namespace {
 
@@ -100,4 +100,4 @@ void watch_run(const watch_request& asked) {
   }
 }
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

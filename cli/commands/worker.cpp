@@ -3,9 +3,9 @@
 
 #include "commands/commands.hpp"
 #include "commands/stop_signals.hpp"
-#include "output/terminal.hpp"
+#include "terminal/terminal.hpp"
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 void serve_as_worker(const worker_request& asked, const registry& types) {
   worker_options options{.address = asked.address,
@@ -28,4 +28,4 @@ void serve_as_worker(const worker_request& asked, const registry& types) {
   }
 }
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

@@ -11,7 +11,7 @@
 #include <ganglion/detail/wording.hpp>
 #include <ganglion/error.hpp>
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 void ask_monitor(const endpoint& address, bool is_post, const std::string& target,
                  const std::function<bool(std::string_view line)>& hear) try {
@@ -55,4 +55,4 @@ void ask_monitor(const endpoint& address, bool is_post, const std::string& targe
                               address.text(), error.code().message(), address.port));
 }
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

@@ -5,7 +5,7 @@
 #include "output/layer_shape.hpp"
 #include "report/markup.hpp"
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 namespace {
 
@@ -122,4 +122,4 @@ json curve_book::as_json() const {
   return all;
 }
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

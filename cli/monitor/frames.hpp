@@ -6,7 +6,7 @@
 
 #include "output/json.hpp"
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 json machine_json(const topology& nodes);
 json traffic_json(run_view& run);
@@ -31,4 +31,4 @@ private:
   std::map<std::string, curve, std::less<>> curves_;
 };
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

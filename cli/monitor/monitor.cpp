@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 namespace {
 
@@ -144,4 +144,4 @@ void monitor::send_frame(run_view& run, std::string_view state) {
   server_->publish(stream::frame, {std::make_shared<const std::string>(as_text(frame)), true});
 }
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

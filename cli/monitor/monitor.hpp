@@ -5,7 +5,7 @@
 #include "monitor/frames.hpp"
 #include "monitor/server.hpp"
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 /// The observer behind `--listen`. It makes frames for the server's clients, and holds the run
 /// while they have paused it. Without a client it looks at nothing.
@@ -60,4 +60,4 @@ private:
   std::uint64_t steps_between_looks_ = 1;
 };
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

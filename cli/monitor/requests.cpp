@@ -4,12 +4,13 @@
 #include <fmt/ranges.h>
 #include <boost/algorithm/string.hpp>
 
+#include <algorithm>
 #include <charconv>
 #include <map>
 
 #include "page_files.hpp"
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 namespace {
 
@@ -96,4 +97,4 @@ monitor_reply answer(const monitor_request& asked, steering& run) {
                               : open_streams(without_escapes(asked.target.substr(query)));
 }
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

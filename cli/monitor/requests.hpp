@@ -5,7 +5,7 @@
 #include "monitor/steering.hpp"
 #include "monitor/streams.hpp"
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 /// What the monitor looks at in an HTTP request. A header that is absent is empty.
 struct monitor_request {
@@ -26,4 +26,4 @@ struct monitor_reply {
 /// Carries a request out, unless a page of another site may have made it.
 monitor_reply answer(const monitor_request& asked, steering& run);
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

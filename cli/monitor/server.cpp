@@ -10,6 +10,7 @@
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http.hpp>
 
+#include <algorithm>
 #include <list>
 #include <sstream>
 #include <thread>
@@ -19,7 +20,7 @@
 
 #include "monitor/requests.hpp"
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 namespace {
 
@@ -282,7 +283,7 @@ private:
 
 public:
   const std::uint16_t port;
-  cli::steering run;
+  frontend::steering run;
   std::atomic<stream_set> wanted;
   std::atomic<const char*> outcome = "failed";
 
@@ -324,4 +325,4 @@ void monitor_server::publish(stream kind, bulletin news) {
   self_->publish(kind, std::move(news));
 }
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

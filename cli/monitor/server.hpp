@@ -5,7 +5,7 @@
 #include "monitor/steering.hpp"
 #include "monitor/streams.hpp"
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 /// Serves the monitor's page and its streams on loopback, from a thread of its own. No call here
 /// waits for a client.
@@ -19,7 +19,7 @@ public:
   ~monitor_server();
 
   std::uint16_t port() const;
-  cli::steering& steering();
+  frontend::steering& steering();
   /// What any of the present clients has asked for.
   stream_set wanted() const;
 
@@ -35,4 +35,4 @@ private:
   std::unique_ptr<implementation> self_;
 };
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

@@ -5,7 +5,7 @@
 #include <functional>
 #include <mutex>
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 /// Whether clients have paused a run. Any thread may use it.
 class steering {
@@ -42,4 +42,4 @@ private:
   std::uint64_t steps_granted_ = 0;
 };
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 void backlog::add(const bulletin& news) {
   events_lost_ += news.events_lost;
@@ -35,4 +35,4 @@ std::shared_ptr<const std::string> backlog::take() {
   return next.lines;
 }
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 /// What a client may ask to hear.
 enum class stream { frame, text, curve, fire, hop };
@@ -42,4 +42,4 @@ private:
   std::uint64_t events_lost_ = 0;
 };
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

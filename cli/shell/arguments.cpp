@@ -3,13 +3,14 @@
 #include <fmt/format.h>
 #include <boost/tokenizer.hpp>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 
 #include <ganglion/detail/wording.hpp>
 #include <ganglion/error.hpp>
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 namespace {
 
@@ -38,7 +39,14 @@ std::uint64_t read_count(std::string_view text, std::string_view wanted) {
 arguments::arguments(const std::string& line) {
   using splitter = boost::escaped_list_separator<char>;
   for (const std::string& word : boost::tokenizer<splitter>(line, splitter("", " \t", "\""))) {
-    if (!word.empty()) {
+    if (word.empty()) {
+      continue;
+    }
+    // A list of units may have blanks after its commas.
+    if (!words_.empty() &&
+        std::ranges::count(words_.back(), '[') > std::ranges::count(words_.back(), ']')) {
+      words_.back() += ' ' + word;
+    } else {
       words_.push_back(word);
     }
   }
@@ -71,4 +79,4 @@ void arguments::finish() const {
   }
 }
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

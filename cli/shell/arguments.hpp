@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 /// The words of a command, taken one by one. Quotes keep blanks within a word. Whatever does not
 /// fit is an `input_error`.
@@ -34,4 +34,4 @@ private:
 /// Throws `input_error` unless all of `text` is a whole number.
 std::uint64_t read_count(std::string_view text, std::string_view wanted);
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

@@ -9,14 +9,14 @@
 
 #include "shell/node_view.hpp"
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 namespace {
 
 constexpr std::uint64_t fixpoint_steps = 10'000;
 
 constexpr auto closing_help = R"(
-UNITS are a layer, cells[3], cells[2:5] or a unit's id. Put a name that has a blank in "quotes".
+UNITS are a layer, cells[3], cells[2:5], worm[AVAL, 7] or a unit's id. Put a name that has a blank in "quotes".
 In a NIL program a function stands for a layer, and nde[3] for a unit. There you may also type:
   set LINK VALUE, set nde[3].w[1] VALUE, connect LINK nde[4].x, disconnect LINK nde[4]
   any statements of the manipulation part, such as: input a = 1.0; run_net; output b;
@@ -116,6 +116,10 @@ std::span<const command_shell::command> command_shell::commands() {
       command{
           "disconnect", "FROM TO [SITE]", "Part each pair",
           [](command_shell& shell, arguments& words) { shell.view_to_change().disconnect(words); }},
+      command{"connected", "FROM TO", "Say whether a pair is joined, or how many are",
+              [](command_shell& shell, arguments& words) {
+                shell.bench().view().tell_if_connected(words);
+              }},
       command{"help", "[COMMAND]", "Print this",
               [](command_shell&, arguments& words) { help(words); }},
       command{"quit", "", "Leave, as Ctrl-D does",
@@ -258,4 +262,4 @@ void command_shell::finish() {
   }
 }
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

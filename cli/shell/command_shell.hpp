@@ -2,7 +2,7 @@
 
 #include "shell/workbench.hpp"
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 /// Carries out the shell's commands, a line at a time.
 class command_shell {
@@ -33,7 +33,7 @@ private:
   static void help(arguments& words);
   workbench& bench();
   void replace_bench(const file_request& file, const std::optional<std::filesystem::path>& saved);
-  cli::view& view_to_change();
+  frontend::view& view_to_change();
 
   const registry* types_;
   run_options options_;
@@ -42,4 +42,4 @@ private:
   bool has_quit_ = false;
 };
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

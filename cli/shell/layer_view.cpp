@@ -6,12 +6,12 @@
 #include <ganglion/detail/wording.hpp>
 
 #include "output/layer_shape.hpp"
-#include "output/terminal.hpp"
 #include "shell/net_text.hpp"
 #include "shell/text_map.hpp"
 #include "shell/unit_range.hpp"
+#include "terminal/terminal.hpp"
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 namespace {
 
@@ -112,6 +112,17 @@ public:
     }
   }
 
+  void tell_if_connected(arguments& words) override {
+    const std::vector<connection_ends> pairs = take_pairs(words);
+    words.finish();
+    print_joined(std::ranges::count_if(pairs,
+                                       [&](const connection_ends& ends) {
+                                         return net_->simulation().is_connected(ends.source,
+                                                                                ends.target);
+                                       }),
+                 pairs.size());
+  }
+
   void reset() override { net_->reset(); }
   void shake(float temperature) override { net_->shake(temperature); }
 
@@ -189,4 +200,4 @@ std::unique_ptr<view> view_layers(host& net, const registry& types) {
   return std::make_unique<layer_view>(net, types);
 }
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

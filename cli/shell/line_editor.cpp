@@ -6,7 +6,7 @@
 #include <clocale>
 #include <cstdlib>
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 namespace {
 
@@ -61,4 +61,4 @@ std::optional<std::string> line_editor::read() {
   return line;
 }
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 /// Reads lines from the terminal, with editing and a history that is kept in ~/.ganglion_history.
 class line_editor {
@@ -22,4 +22,4 @@ private:
   std::unique_ptr<state> state_;
 };
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

@@ -3,11 +3,12 @@
 #include <fmt/format.h>
 
 #include <ganglion/detail/overloaded.hpp>
+#include <ganglion/detail/unit_choice.hpp>
 #include <ganglion/detail/wording.hpp>
 
-#include "output/terminal.hpp"
+#include "terminal/terminal.hpp"
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 namespace {
 
@@ -17,7 +18,7 @@ constexpr std::size_t connection_width = 19;
 
 std::string name_of_pattern(const pattern::any& pattern) {
   constexpr std::array names{"complete", "one-to-one", "others", "neighbourhood", "random",
-                             "random",   "edges",      "mirror", "random"};
+                             "random",   "edges",      "mirror", "random",        "convolution"};
   static_assert(names.size() == std::variant_size_v<pattern::any>);
   return names.at(pattern.index());
 }
@@ -118,11 +119,15 @@ void net_text::show_connections(projection_id id, std::uint32_t member) const {
   if (sources.empty()) {
     return;
   }
+  const auto* from = std::get_if<channel::output>(&net_->net().at(net_->net().at(id).source));
   std::string text = fmt::format("    from {}, {}", name_of(net_->net().at(id).source),
                                  counted(sources.size(), "weight"));
   for (std::size_t index = 0; index < std::min(sources.size(), connections_shown_max); ++index) {
-    const std::string cell =
-        fmt::format("{:>8} {:.6g}", fmt::format("[{}]", sources[index]), weights[index]);
+    const std::string cell = fmt::format(
+        "{:>8} {:.6g}",
+        fmt::format("[{}]", from != nullptr ? label_of(net_->net().at(from->layer), sources[index])
+                                            : std::to_string(sources[index])),
+        weights[index]);
     const std::size_t column = index % connections_in_a_line;
     text += column == 0 ? "\n" : "";
     text.resize(std::max(text.size(), text.rfind('\n') + 5 + column * connection_width), ' ');
@@ -139,7 +144,7 @@ void net_text::show_unit(unit_ref unit) const {
     return rows.as<std::uint64_t>()[rows.row_starts[unit.member]];
   };
   std::vector<fact> facts{
-      {fmt::format("{}[{}]", units.name, unit.member),
+      {fmt::format("{}[{}]", units.name, label_of(units, unit.member)),
        fmt::format("a {} unit on PE {}, after {}{}", units.unit_type,
                    index_of(net_->placement().owner(index_of(unit.layer), unit.member)),
                    counted(record(":fired"), "update"),
@@ -165,4 +170,4 @@ void net_text::show_unit(unit_ref unit) const {
   }
 }
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

@@ -3,7 +3,7 @@
 #include <ganglion/detail/unit_instance.hpp>
 #include <ganglion/simulation.hpp>
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 /// Prints a running net, a layer or a unit. In a batch it shows the first lane.
 class net_text {
@@ -28,4 +28,4 @@ private:
   const registry* types_;
 };
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "output/terminal.hpp"
 #include "shell/text_map.hpp"
+#include "terminal/terminal.hpp"
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 namespace {
 
@@ -65,6 +65,18 @@ public:
     }
   }
 
+  void tell_if_connected(arguments& words) override {
+    const std::vector<std::size_t> writers = take_nodes(words);
+    const std::vector<std::size_t> readers = take_last_nodes(words);
+    std::size_t joined = 0;
+    for (const std::size_t writer : writers) {
+      joined += std::ranges::count_if(readers, [&](std::size_t reader) {
+        return program_->is_connected(*net_, writer, reader);
+      });
+    }
+    print_joined(joined, writers.size() * readers.size());
+  }
+
   void reset() override { program_->reset(*net_); }
   void shake(float temperature) override { program_->shake(*net_, temperature); }
 
@@ -72,15 +84,20 @@ private:
   void run(const std::string& statement) { print_notes(program_->execute(*net_, "", statement)); }
 
   /// From "nde[3]", "3" or a function's name.
-  std::vector<std::size_t> take_last_nodes(arguments& words) {
+  std::vector<std::size_t> take_nodes(arguments& words) {
     std::string text = words.word("a node such as nde[3], or a function");
-    words.finish();
     if (text.starts_with("nde[") && text.ends_with(']')) {
       text = text.substr(4, text.size() - 5);
     } else if (std::isdigit(static_cast<unsigned char>(text.front())) == 0) {
       return program_->nodes_of(text);
     }
     return {read_count(text, "a node's number")};
+  }
+
+  std::vector<std::size_t> take_last_nodes(arguments& words) {
+    std::vector<std::size_t> nodes = take_nodes(words);
+    words.finish();
+    return nodes;
   }
 
   void set_clamps(arguments& words, bool is_clamped) {
@@ -103,4 +120,4 @@ void run_statements(host& net, nil_program& program, const std::string& statemen
   print_notes(program.execute(net, "command", statements));
 }
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

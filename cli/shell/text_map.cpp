@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 namespace {
 
@@ -63,4 +63,4 @@ std::string draw_as_text(std::span<const float> values, std::size_t cols) {
   return text + (side > 1 ? fmt::format("; each cell is {0}x{0} units\n", side) : "\n");
 }
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

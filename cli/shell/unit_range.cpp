@@ -2,11 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <ganglion/detail/unit_choice.hpp>
 #include <ganglion/detail/wording.hpp>
 
 #include "shell/arguments.hpp"
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 namespace {
 
@@ -27,17 +28,17 @@ unit_ref unit_with_id(const network& net, std::uint64_t id) {
   throw input_error(fmt::format("no unit has the id {}", id));
 }
 
-unit_range between(const network& net, layer_id id, std::uint64_t first, std::uint64_t end) {
+unit_range those_left(const network& net, layer_id id, const slice& chosen) {
   const layer& whole = net.at(id);
   unit_range found{id};
-  for (std::uint64_t member = first; member < end && end <= whole.size; ++member) {
-    if (!whole.removed.contains(static_cast<std::uint32_t>(member))) {
-      found.members.push_back(static_cast<std::uint32_t>(member));
+  for (std::size_t position = 0; position < chosen.size(); ++position) {
+    if (!whole.removed.contains(chosen.member_at(position))) {
+      found.members.push_back(chosen.member_at(position));
     }
   }
   if (found.members.empty()) {
-    throw input_error(fmt::format("layer {} has no such units; it has had {}, numbered from 0",
-                                  excerpt(whole.name), with_commas(whole.size)));
+    throw input_error(
+        fmt::format("these units of layer {} have been removed", excerpt(whole.name)));
   }
   return found;
 }
@@ -48,7 +49,7 @@ unit_range find_units(const network& net, const std::string& text) {
   const bool is_a_name = std::ranges::count(net.layers(), text, &layer::name) > 0;
   if (!is_a_name && text.find_first_not_of("0123456789") == std::string::npos) {
     const unit_ref unit = unit_with_id(net, read_count(text, "a unit's id"));
-    return between(net, unit.layer, unit.member, unit.member + 1);
+    return those_left(net, unit.layer, {unit.member, 1, 1});
   }
   const std::size_t bracket = text.ends_with(']') ? text.find('[') : std::string::npos;
   const layer_id id = net.layer_named(text.substr(0, bracket));
@@ -56,14 +57,7 @@ unit_range find_units(const network& net, const std::string& text) {
     return {id, net.at(id).members(), true};
   }
   const std::string inside = text.substr(bracket + 1, text.size() - bracket - 2);
-  const auto bound = [](const std::string& digits, std::uint64_t fallback) {
-    return digits.empty() ? fallback : read_count(digits, "a unit's number within its layer");
-  };
-  const std::size_t colon = inside.find(':');
-  const std::uint64_t first = bound(inside.substr(0, colon), 0);
-  return between(
-      net, id, first,
-      colon == std::string::npos ? first + 1 : bound(inside.substr(colon + 1), net.at(id).size));
+  return those_left(net, id, choose_units(net.at(id), inside, lone_range::members));
 }
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

@@ -2,7 +2,7 @@
 
 #include <ganglion/host.hpp>
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 /// Some members of one layer, none of which is removed.
 struct unit_range {
@@ -11,7 +11,7 @@ struct unit_range {
   bool is_whole = false;
 };
 
-/// From "cells", "cells[3]", "cells[2:5]" or a unit's id. Throws `input_error`.
+/// From "cells", "cells[3]", "cells[2:5]", "worm[AVAL, 7]" or a unit's id. Throws `input_error`.
 unit_range find_units(const network& net, const std::string& text);
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

@@ -9,7 +9,7 @@
 #include "shell/layer_view.hpp"
 #include "shell/node_view.hpp"
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 workbench::workbench(const file_request& file, registry types, run_options options,
                      const std::optional<std::filesystem::path>& saved)
@@ -172,4 +172,4 @@ bool workbench::halt() {
   return session_->is_under_way();
 }
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

@@ -7,10 +7,10 @@
 #include <ganglion/session.hpp>
 
 #include "input/experiment_file.hpp"
-#include "output/terminal.hpp"
 #include "shell/view.hpp"
+#include "terminal/terminal.hpp"
 
-namespace ganglion::cli {
+namespace ganglion::frontend {
 
 /// An experiment or a program that the shell has loaded, and the ways to take it further.
 class workbench {
@@ -27,7 +27,7 @@ public:
 
   const file_request& file() const { return file_; }
   host& net() { return session_->net(); }
-  cli::view& view() { return *view_; }
+  frontend::view& view() { return *view_; }
   /// Null for an experiment of another model.
   nil_program* program() const { return program_; }
   void note_change() { session_->note_change(); }
@@ -63,8 +63,8 @@ private:
   text_printer printer_;
   std::atomic<bool> is_halted_ = false;
   std::optional<session> session_;
-  std::unique_ptr<cli::view> view_;
+  std::unique_ptr<frontend::view> view_;
   std::future<void> going_;
 };
 
-}  // namespace ganglion::cli
+}  // namespace ganglion::frontend

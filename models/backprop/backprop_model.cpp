@@ -3,7 +3,7 @@
 #include <ganglion/random.hpp>
 
 #include "answers.hpp"
-#include "backprop/perceptron.hpp"
+#include "backprop/first_weights.hpp"
 #include "backprop/training_findings.hpp"
 #include "data_model.hpp"
 #include "model_types.hpp"
@@ -51,7 +51,8 @@ public:
   explicit backprop_model(model_setup& setup)
       : data_model(setup, default_scale::standard),
         keys_(&setup.table("model")),
-        shape_{0, read_hidden(*keys_), read_activation(*keys_), read_momentum(*keys_)},
+        shape_{0, read_hidden(*keys_), read_activation(*keys_), read_momentum(*keys_),
+               read_convolutions(*keys_)},
         output_(keys_->optional("output", "the output units", R"("softmax", "sigmoid", "linear")",
                                 R"("softmax" for classes, and "linear" for amounts)")),
         scales_targets_(keys_->optional("scale_targets",
@@ -63,6 +64,8 @@ public:
         rate_(keys_->real("rate", "in the first epoch", {.fallback = 0.1, .min = 0})),
         decay_(keys_->real("decay", "multiplies the rate after each epoch",
                            {.fallback = 1, .above = 0, .max = 1})),
+        init_(keys_->optional("init", "the first weights, as in weights_N.npy",
+                              "a list of files, one for each layer", "drawn from the seed")),
         order_(*keys_, setup.seed()),
         data_keys_(&setup.table("data")),
         steps_max_(read_lockstep_run(setup, "batches to stop after", "all the epochs")),
@@ -70,17 +73,38 @@ public:
     if (output_ != nullptr) {
       task::read_output(*output_);
     }
+    if (init_ != nullptr && !data_keys_->has("scale")) {
+      init_->refuse(
+          R"(these weights expect their inputs scaled as in their training; say how, such as by scale = "none" in [data])");
+    }
   }
 
   network describe_net() override {
     shape_.inputs = data().train.inputs.cols;
     batch_ = std::min(batch_, data().train.inputs.rows);
+    if (!is_trained() && !shape_.convolutions.empty()) {
+      if (!data().picture) {
+        keys_->refuse("convolutions",
+                      "these need pictures; give their shape in [data], such as image = [28, 28]");
+      }
+      picture_ = *data().picture;
+    }
+    fit_convolutions(shape_.convolutions, picture_);
     if (!is_trained()) {
+      first_weights_ = init_ != nullptr ? read_layers(*init_) : std::vector<matrix>();
+      if (init_ != nullptr && !keys_->has("hidden")) {
+        shape_.hidden = hidden_sizes_of(first_weights_, shape_.convolutions.size());
+      }
       choose_task();
+      if (init_ != nullptr) {
+        require_shapes(*init_, first_weights_, shape_, goal_.width());
+      }
     }
     perceptron_ = std::make_unique<perceptron>(shape_, goal_, batch_);
     return perceptron_->description();
   }
+
+  void initialise(host& net) override { perceptron_->set_weights(net, first_weights_); }
 
   void run(host& net) override {
     const std::size_t rows = data().train.inputs.rows;
@@ -103,8 +127,13 @@ public:
     }
   }
 
-  findings evaluate(host& net) override {
+  findings evaluate_net(host& net) override {
     add_curve_point(net, SIZE_MAX);
+    trained_.first_picture = data().picture;
+    if (!shape_.convolutions.empty()) {
+      const std::size_t size = shape_.convolutions.front().size;
+      trained_.first_picture = {size, size, picture_[2]};
+    }
     return describe_training(std::move(trained_), goal_, data());
   }
 
@@ -113,6 +142,20 @@ public:
   void remember_training(memo& notes) override {
     data_model::remember_training(notes);
     goal_.remember(notes);
+    notes("hidden", shape_.hidden);
+    if (!shape_.convolutions.empty()) {
+      notes("picture", picture_);
+    }
+  }
+
+  std::vector<std::string> length_keys() const override { return {"model.epochs", "run.steps"}; }
+
+  std::optional<std::uint64_t> hash_files() const override {
+    std::uint64_t sum = data().hash();
+    for (const matrix& layer : first_weights_) {
+      sum = hash_bytes(std::as_bytes(std::span(layer.values)), sum);
+    }
+    return sum;
   }
 
   named_table apply(host& net) override {
@@ -193,11 +236,14 @@ private:
   std::size_t batch_;
   float rate_;
   float decay_;
+  const setting* init_;
   row_order order_;
   parameters* data_keys_;
   std::optional<std::uint64_t> steps_max_;
   timing timing_;
 
+  picture_shape picture_{};
+  std::vector<matrix> first_weights_;
   task goal_;
   std::unique_ptr<perceptron> perceptron_;
   trained_perceptron trained_;
@@ -207,11 +253,13 @@ private:
 
 void add_backprop_model(registry& types) {
   types.units.add_part<hidden_unit>("backprop-hidden", "A hidden unit of the backprop model");
+  types.units.add_part<weight_unit>("backprop-weight", "One of its shared weights");
   types.units.add_part<softmax_unit>("backprop-softmax", "Its output for classes");
   types.units.add_part<regression_unit<true>>("backprop-sigmoid",
                                               "Its output for numbers from 0 to 1");
   types.units.add_part<regression_unit<false>>("backprop-linear", "Its output for any numbers");
-  types.models.add<backprop_model>("backprop", "A multi-layer perceptron, trained in batches");
+  types.models.add<backprop_model>(
+      "backprop", "A multi-layer perceptron or convolutional net, trained in batches");
 }
 
 }  // namespace ganglion

@@ -97,7 +97,7 @@ findings describe_training(trained_perceptron net, const task& goal, const datas
     qualify_score(found, data, goal.has_classes() ? "accuracy" : "rms_error",
                   goal.has_classes() ? baseline_accuracy(data) : baseline_error(data));
   }
-  add_scaling_table(found, data, goal.offsets(), goal.divisors());
+  add_target_scaling(found, goal.offsets(), goal.divisors());
   if (data.separate_test) {
     add_score("train_", last.train);
   }
@@ -118,8 +118,8 @@ findings describe_training(trained_perceptron net, const task& goal, const datas
   } else if (test_has_labels && data.class_names.size() <= confusion_classes_max) {
     found.figures.push_back(draw_confusion(net.test_outputs, data));
   }
-  if (data.picture) {
-    found.figures.push_back(draw_first_layer(net.weights.front(), *data.picture));
+  if (net.first_picture) {
+    found.figures.push_back(draw_first_layer(net.weights.front(), *net.first_picture));
   }
 
   for (std::size_t index = 0; index < net.weights.size(); ++index) {

@@ -18,6 +18,7 @@ struct trained_perceptron {
   std::vector<matrix> weights;
   std::vector<curve_point> curve;  ///< The last point is of the trained net.
   matrix test_outputs;
+  std::optional<std::array<std::size_t, 3>> first_picture;  ///< Of a row of the first weights.
 };
 
 findings describe_training(trained_perceptron net, const task& goal, const dataset& data);

@@ -40,6 +40,8 @@ struct hidden_unit : learning_unit {
   using learning_unit::learning_unit;
 
   weighted_sum back{this, "back"};
+  bool shares_in = keys().flag("shares_in", "whether its incoming weights are units");
+  bool shares_back = keys().flag("shares_back", "whether its outgoing weights are units");
 
   void define() override {
     switch (read_activation(keys())) {
@@ -60,13 +62,35 @@ struct hidden_unit : learning_unit {
   void define(Function function, Slope slope) {
     process("forward").when_fresh(in).reads_only(in).posts_only(y).run(
         [this, function](unit u) { y[u] = function(in[u]); });
-    process("backward")
-        .when_fresh(back, rate)
+    process_builder backward = process("backward");
+    // No kernel may read a unit at a picture's edge, and its `back` is then never fresh.
+    (shares_back ? backward.when_fresh(rate) : backward.when_fresh(back, rate))
         .reads_only(back)
         .posts_only(delta)
-        .run([this, slope](unit u) { delta[u] = back[u] * slope(y[u]); })
-        .then(in.learn(delta, rate, momentum))
-        .then(back.learn(y, rate, momentum));
+        .run([this, slope](unit u) { delta[u] = back[u] * slope(y[u]); });
+    if (!shares_in) {
+      backward.then(in.learn(delta, rate, momentum));
+    }
+    if (!shares_back) {
+      backward.then(back.learn(y, rate, momentum));
+    }
+  }
+};
+
+/// A shared weight. Its value is the weight of its one connection, which comes from a constant 1.
+struct weight_unit : learning_unit {
+  using learning_unit::learning_unit;
+
+  site gradient{this, "gradient", "pairs"};
+
+  void define() override {
+    process("forward").reads_only(in).posts_only(y).run([this](unit u) { y[u] = in[u]; });
+    process("backward")
+        .when_fresh(rate)
+        .reads_only(gradient)
+        .posts_only()
+        .run([this](unit u) { delta[u] = gradient[u]; })
+        .then(in.learn(delta, rate, momentum));
   }
 };
 

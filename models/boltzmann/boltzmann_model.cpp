@@ -112,7 +112,7 @@ public:
     }
   }
 
-  findings evaluate(host& net) override {
+  findings evaluate_net(host& net) override {
     add_to_curve(net, updates_made());
     const matrix& test = data().test().inputs;
     const matrix partial = rows_to_complete();

@@ -55,4 +55,25 @@ struct colour_unit : unit_type {
   }
 };
 
+/// Schmidt's own. A rival inhibits by 5 and a clash by 1, and the unit is on when a uniform draw
+/// from 0 to -5 is below that input.
+struct schmidt_colour_unit : unit_type {
+  using unit_type::unit_type;
+
+  static constexpr float strong = 5;
+
+  weighted_sum rivals{this, "rivals"};
+  weighted_sum clashes{this, "clashes"};
+  output<float> claim{this, "claim"};
+  noise luck{this};
+
+  float inhibition(unit u) const { return strong * rivals[u] + clashes[u]; }
+
+  void define() override {
+    process("update").run(
+        [this](unit u) { claim[u] = strong * (1 - luck.uniform(u)) > inhibition(u) ? 1 : 0; });
+    deterministic_when([this](unit u) { return inhibition(u) == 0 || inhibition(u) >= strong; });
+  }
+};
+
 }  // namespace ganglion

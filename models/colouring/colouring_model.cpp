@@ -25,14 +25,28 @@ public:
         file_(keys_->required("graph", "what to colour",
                               "a DIMACS file, an edge list, or rows of edges")),
         colours_(keys_->count("colours", "how many there are", {.min = 1, .max = 4096})),
+        rule_(keys_->choice<rule>("rule", "by which a unit turns on", {"annealing", "schmidt"})),
         temperature_(
             keys_->optional("temperature", "of the annealing", "[first, last]", "[0.2, 0.05]"), 0.2,
             0.05, {.min = 1e-6, .max = 1e6}),
         cooling_steps_(keys_->count("cooling_steps", "from the first temperature to the last",
                                     {.fallback = 100, .min = 1})),
-        run_(setup, {.steps = 10000, .end = until::fixpoint}) {
+        // By Schmidt's rule, units that fire together all turn on and then all off.
+        run_(setup, {.timings = {all_modes(rule_ == rule::schmidt ? mode::random_serial
+                                                                  : mode::synchronous),
+                                 true},
+                     .steps = 10000,
+                     .end = until::fixpoint}) {
     edge_keys_.read(*keys_);
     temperature_.tell(*keys_, "temperature");
+    if (rule_ == rule::schmidt) {
+      for (const char* key : {"temperature", "cooling_steps"}) {
+        if (keys_->has(key)) {
+          keys_->refuse(key, "Schmidt's rule has no temperature; remove this");
+        }
+        keys_->assume(key);
+      }
+    }
     if (temperature_.last() > temperature_.first()) {
       keys_->refuse("temperature", "the last is above the first; swap them");
     }
@@ -48,18 +62,8 @@ public:
                                  with_commas(graph_.vertices)),
                      "use fewer colours or a smaller graph");
     });
-    const double cooling = temperature_.at(1 / real(cooling_steps_)) / temperature_.first();
     network net;
-    cells_ =
-        net.add({.name = "colours",
-                 .unit_type = "colour",
-                 .size = graph_.vertices * colours_,
-                 .parameters = setting::table({{"cooling", cooling},
-                                               {"heat_min", temperature_.last()},
-
-                                               {"eagerness", std::min(0.5, 1.5 / real(colours_))}}),
-                 .initial = {{"heat", static_cast<float>(temperature_.first())}},
-                 .cols = colours_});
+    cells_ = net.add(describe_units());
     net.connect({net.output(cells_, "claim"), cells_, "rivals", within_vertices()});
     net.connect({net.output(cells_, "claim"), cells_, "clashes", between_neighbours()});
     return net;
@@ -106,6 +110,25 @@ public:
   }
 
 private:
+  enum class rule { annealing, schmidt };
+
+  layer describe_units() const {
+    layer units{.name = "colours",
+                .unit_type = "schmidt-colour",
+                .size = graph_.vertices * colours_,
+                .cols = colours_};
+    if (rule_ == rule::annealing) {
+      units.unit_type = "colour";
+      units.parameters =
+          setting::table({{"cooling", temperature_.at(1 / static_cast<double>(cooling_steps_)) /
+                                          temperature_.first()},
+                          {"heat_min", temperature_.last()},
+                          {"eagerness", std::min(0.5, 1.5 / static_cast<double>(colours_))}});
+      units.initial = {{"heat", static_cast<float>(temperature_.first())}};
+    }
+    return units;
+  }
+
   std::uint32_t unit_of(std::size_t vertex, std::size_t colour) const {
     return static_cast<std::uint32_t>(vertex * colours_ + colour);
   }
@@ -167,6 +190,7 @@ private:
   const setting* file_;
   edge_keys edge_keys_{.reads_weights = false};
   std::size_t colours_;
+  rule rule_;
   decay temperature_;
   std::size_t cooling_steps_;
   relaxing_run run_;
@@ -178,6 +202,7 @@ private:
 
 void add_colouring_model(registry& types) {
   types.units.add_part<colour_unit>("colour", "A unit of the colouring model");
+  types.units.add_part<schmidt_colour_unit>("schmidt-colour", "One that follows Schmidt's rule");
   types.models.add<colouring_model>("colouring",
                                     "Colours a graph by units that inhibit each other");
 }

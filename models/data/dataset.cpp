@@ -269,6 +269,7 @@ dataset data_source::load(const cue_finder& find_cue) const {
   } else if (given.holdout > 0) {
     test = hold_out(train, given.holdout, given.seed, *given.keys);
     data.scored_on = scored_rows::holdout;
+    data.test_positions = std::move(test.positions);
   }
   data.train.inputs = std::move(train.inputs);
   if (test.inputs.rows > 0) {

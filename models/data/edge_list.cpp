@@ -55,6 +55,8 @@ public:
     }
   }
 
+  bool reads_names() const { return are_names_; }
+
   std::uint32_t member(std::size_t row) const {
     const std::uint32_t found = are_names_ ? by_name(row) : by_number(row);
     ends_->used = std::max<std::size_t>(ends_->used, found + 1);
@@ -96,8 +98,9 @@ private:
           row, side_->column,
           name.empty()
               ? "the name is missing; fill it in"
-              : fmt::format("{} is one name too many for the {} of layer {}; raise its size",
-                            excerpt(name), counted(ends_->size, "unit"), excerpt(ends_->layer)));
+              : fmt::format("{} is one name too many for the {} of layer {}; raise its size, or {}",
+                            excerpt(name), counted(ends_->size, "unit"), excerpt(ends_->layer),
+                            suggest(name, std::span(ends_->names.all()).first(member))));
     }
     return member;
   }
@@ -116,6 +119,11 @@ void note_odd_names(edge_file& file, const edge_ends& ends, std::size_t known) {
   }
   if (const auto twins = find_lookalikes(names)) {
     file.notes.push_back(fmt::format("{}: {} count as different units", file.name, *twins));
+  }
+  if (!ends.is_own.empty() && known > 0) {
+    file.notes.push_back(fmt::format("{}: layer {} gains {} that no earlier file has, such as {}",
+                                     file.name, excerpt(ends.layer),
+                                     counted(names.size() - known, "unit"), excerpt(names[known])));
   }
   const auto word = std::ranges::find_if_not(names, looks_numeric);
   if (word != names.end() && 2 * std::ranges::count_if(names, looks_numeric) > std::ssize(names)) {
@@ -153,8 +161,51 @@ std::vector<pattern::edge> number_edges(edge_file& file, edge_ends& sources, edg
   note_odd_names(file, sources, known_sources);
   if (&sources != &targets) {
     note_odd_names(file, targets, known_targets);
+  } else if (source.reads_names() || !file.sources.declared_names.empty()) {
+    sources.is_own.resize(sources.names.all().size());
+    for (const pattern::edge each : edges) {
+      sources.is_own[each.source] = sources.is_own[each.target] = true;
+    }
+    for (const std::string& name : file.sources.declared_names) {
+      sources.is_own[sources.names.number_of(name)] = true;
+    }
   }
   return edges;
+}
+
+void name_units(edge_ends& ends, std::span<const std::string> names) {
+  name_table given;
+  std::ranges::for_each(names, [&](const std::string& name) { given.number_of(name); });
+  if (given.all().size() == names.size() && !given.find("")) {
+    ends.names = std::move(given);
+    ends.is_own.assign(ends.used = names.size(), true);
+  }
+}
+
+void require_own_names(const edge_file& file, std::span<const pattern::edge> edges,
+                       const edge_ends& sources, const edge_ends& targets) {
+  const auto require = [&](std::size_t row, std::uint32_t member, const edge_side& side,
+                           const edge_ends& ends) {
+    const std::vector<std::string>& names = ends.names.all();
+    if (ends.is_own.empty() || member >= names.size() ||
+        (member < ends.is_own.size() && ends.is_own[member])) {
+      return;
+    }
+    std::vector<std::string> own;
+    for (std::size_t each = 0; each < ends.is_own.size(); ++each) {
+      if (ends.is_own[each]) {
+        own.push_back(names[each]);
+      }
+    }
+    const std::string why = fmt::format("layer {} has no unit named {}; {}", excerpt(ends.layer),
+                                        excerpt(names[member]), suggest(names[member], own));
+    file.rows ? file.rows->refuse(row, side.column, why)
+              : throw input_error(file.name + ": " + why);
+  };
+  for (std::size_t row = 0; row < file.count; ++row) {
+    require(row, edges[row].source, file.sources, sources);
+    require(row, edges[row].target, file.targets, targets);
+  }
 }
 
 }  // namespace ganglion

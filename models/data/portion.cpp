@@ -12,9 +12,10 @@
 namespace ganglion {
 
 portion portion::select(std::span<const std::size_t> rows) const {
-  portion chosen{{rows.size(), inputs.cols}, labels.select(rows), {rows.begin(), rows.end()}};
+  portion chosen{{rows.size(), inputs.cols}, labels.select(rows)};
   chosen.inputs.values.reserve(rows.size() * inputs.cols);
   for (const std::size_t row : rows) {
+    chosen.positions.push_back(positions.empty() ? row : positions[row]);
     chosen.inputs.values.insert(chosen.inputs.values.end(), inputs.row(row).begin(),
                                 inputs.row(row).end());
   }

@@ -112,7 +112,7 @@ public:
     stages_.end(net, 2);
   }
 
-  findings evaluate(host& net) override {
+  findings evaluate_net(host& net) override {
     matrix recalled = read_layers(net);
     findings found;
     run_.add_results(found, net);
@@ -138,6 +138,7 @@ public:
     return run_.in_its_mode({{{{other, "update"}}, {{cued().layer, "update"}}}});
   }
 
+  std::vector<std::string> length_keys() const override { return {"run.steps"}; }
   void remember(memo& notes) override {
     run_.remember(notes);
     stages_.remember(notes);

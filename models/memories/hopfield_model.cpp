@@ -64,7 +64,7 @@ public:
     }
   }
 
-  findings evaluate(host& net) override {
+  findings evaluate_net(host& net) override {
     matrix recalled = transposed(gather_matrix(net, cells_, "y"));
     findings found;
     run_.add_results(found, net);
@@ -87,6 +87,7 @@ public:
 
   std::optional<plan> relaxation_step() const override { return run_.in_its_mode(recall()); }
 
+  std::vector<std::string> length_keys() const override { return {"run.steps"}; }
   void remember(memo& notes) override {
     run_.remember(notes);
     stages_.remember(notes);

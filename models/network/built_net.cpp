@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
+#include <ganglion/detail/unit_choice.hpp>
 #include <ganglion/detail/wording.hpp>
 #include <ganglion/error.hpp>
 #include <ganglion/io/text.hpp>
@@ -13,51 +13,6 @@
 namespace ganglion {
 
 namespace {
-
-std::vector<std::string_view> split(std::string_view text, char mark) {
-  std::vector<std::string_view> parts;
-  for (std::size_t at = 0; (at = text.find(mark)) != std::string_view::npos;
-       text.remove_prefix(at + 1)) {
-    parts.push_back(trim(text.substr(0, at)));
-  }
-  parts.push_back(trim(text));
-  return parts;
-}
-
-/// As in Python: "3", "2:5", ":-1" or "::2".
-axis_range read_range(std::string_view text, std::size_t length) {
-  const auto parts = split(text, ':');
-  const auto number = [&](std::size_t part, std::size_t fallback) {
-    if (part >= parts.size() || (parts[part].empty() && parts.size() > 1)) {
-      return fallback;
-    }
-    std::int32_t value = 0;
-    const char* const end = std::to_address(parts[part].end());
-    const auto read = std::from_chars(std::to_address(parts[part].begin()), end, value);
-    const std::int64_t counted = value < 0 && part < 2 ? value + std::int64_t(length) : value;
-    if (parts.size() > 3 || read.ec != std::errc() || read.ptr != end || counted < 0) {
-      throw input_error(fmt::format("{} is no range within 0:{}; write one such as 2, 0:4 or ::2",
-                                    excerpt(text), length));
-    }
-    return static_cast<std::size_t>(counted);
-  };
-  const std::size_t first = number(0, 0);
-  return {first, parts.size() == 1 ? first + 1 : number(1, length), number(2, 1)};
-}
-
-slice read_slice(std::string_view text, const layer& whole) {
-  const slice all = whole.shape();
-  const auto axes = split(text, ',');
-  if (axes.size() > (whole.cols == 0 ? 1 : 2)) {
-    throw input_error(fmt::format("layer {} has {}, so give fewer ranges", excerpt(whole.name),
-                                  whole.cols == 0 ? "one dimension" : "two dimensions"));
-  }
-  if (whole.cols == 0) {
-    return all.part({0, 1}, read_range(axes[0], all.cols));
-  }
-  return all.part(read_range(axes[0], all.rows),
-                  axes.size() == 2 ? read_range(axes[1], all.cols) : axis_range{0, all.cols});
-}
 
 std::vector<layer_part> find_in(const built_net& whole, std::string_view text) {
   const network& net = whole.net;
@@ -79,7 +34,8 @@ std::vector<layer_part> find_in(const built_net& whole, std::string_view text) {
         throw input_error("the ] at the end is missing");
       }
       each.units =
-          read_slice(text.substr(bracket + 1, text.size() - bracket - 2), net.at(each.layer));
+          choose_units(net.at(each.layer), text.substr(bracket + 1, text.size() - bracket - 2),
+                       lone_range::rows);
       each.is_whole = false;
     }
   }
@@ -108,6 +64,37 @@ std::vector<layer_id> built_net::layers_within(const std::string& name) const {
 std::vector<layer_part> built_net::find(const setting& given) const {
   const std::string_view text = trim(given.as_text());
   return given.blame([&] { return find_in(*this, text); });
+}
+
+void built_net::settle(layer_id id) {
+  layer& built = net.at(id);
+  edge_ends& ends = ports[index_of(id)].ends;
+  if (built.size == 0 && ends.used > 0) {
+    built.size = ends.size = ends.used;
+  }
+  if (const auto& names = ends.names.all();
+      names.size() != (built.names ? built.names->size() : 0)) {
+    built.names = std::make_shared<const std::vector<std::string>>(names);
+  }
+}
+
+named_table list_named_units(
+    const network& net, std::string column,
+    const std::function<std::vector<named_table::cell>(layer_id)>& cells_of) {
+  named_table table{"units", {"id", "layer", "name", std::move(column)}};
+  std::size_t first_id = 0;
+  for (std::size_t index = 0; index < net.layers().size(); ++index) {
+    const layer& each = net.layers()[index];
+    if (each.names && each.removed.empty()) {
+      const auto cells = cells_of(id_at<layer_id>(index));
+      for (std::size_t member = 0; member < each.names->size(); ++member) {
+        table.rows.push_back({static_cast<std::int64_t>(first_id + member), each.name,
+                              (*each.names)[member], cells[member]});
+      }
+    }
+    first_id += each.original_size();
+  }
+  return table;
 }
 
 std::uint64_t hash_listed_values(const network& net) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ganglion/detail/selection.hpp>
+#include <ganglion/findings.hpp>
 
 #include "data/edge_list.hpp"
 
@@ -37,7 +38,14 @@ struct built_net {
   std::vector<layer_id> layers_within(const std::string& name) const;
   /// The units that text such as "retina[0:4, 2:]" names. The name of a net gives all its layers.
   std::vector<layer_part> find(const setting& given) const;
+  /// Gives a layer the names that files have given its units so far, and any size that it lacks.
+  void settle(layer_id id);
 };
+
+/// A row for each unit that has a name. `cells_of` gives a layer's values for the last column.
+named_table list_named_units(
+    const network& net, std::string column,
+    const std::function<std::vector<named_table::cell>(layer_id)>& cells_of);
 
 /// Of the sizes, edges, weights, delays and initial values that are spelt out: all that files can
 /// give.

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include <ganglion/detail/unit_choice.hpp>
 #include <ganglion/detail/wording.hpp>
+#include <ganglion/io/text.hpp>
 
 #include "network/value_settings.hpp"
 
@@ -24,6 +26,15 @@ void add_returns(std::vector<Value>& values, std::span<const pattern::edge> edge
   }
 }
 
+/// The layer of a text with brackets.
+std::optional<layer_id> layer_picked_from(const setting& given, const built_net& whole) {
+  const std::string_view text = given.as_text();
+  const auto found = whole.ids.find(std::string(trim(text.substr(0, text.find('[')))));
+  return text.find('[') != std::string_view::npos && found != whole.ids.end()
+             ? std::optional(found->second)
+             : std::nullopt;
+}
+
 }  // namespace
 
 connect_table::connect_table(parameters& keys, const std::optional<spiking_context>& spiking)
@@ -40,6 +51,7 @@ connect_table::connect_table(parameters& keys, const std::optional<spiking_conte
       radius_(
           keys.optional("radius", "for neighbourhood: in rows and columns", "a whole number", "1")),
       wraps_(keys.flag("wrap", "for neighbourhood: whether the edges are joined")),
+      is_round_(keys.flag("round", "for neighbourhood: whether it is a disc, and not a square")),
       centre_(keys.optional("centre", "for neighbourhood: whether it holds its own centre",
                             "true or false", "true")),
       fan_in_(keys.optional("fan_in", "for random: distinct sources for each target",
@@ -55,6 +67,13 @@ connect_table::connect_table(parameters& keys, const std::optional<spiking_conte
       shared_(keys.optional("shared", "stores the weights once, for all that give this name",
                             "a name")) {
   edge_keys_.read(keys);
+  if (weight_ != nullptr && weight_->is_array() && weight_->as_array().is_sparse &&
+      !keys.has("pattern") && file_ == nullptr) {
+    is_sparse_matrix_ = true;
+    pattern_ = pattern_name::edges;
+    file_ = std::exchange(weight_, nullptr);
+    keys.assume("pattern", "edges");
+  }
   if (spiking) {
     edge_keys_.reads_delays = true;
     synapses_.emplace(keys, *spiking);
@@ -73,7 +92,7 @@ void connect_table::check_keys() const {
       }
     }
   };
-  only_with(pattern_name::neighbourhood, "neighbourhood", {"radius", "wrap", "centre"});
+  only_with(pattern_name::neighbourhood, "neighbourhood", {"radius", "wrap", "round", "centre"});
   only_with(pattern_name::random, "random", {"fan_in", "probability", "total"});
   only_with(pattern_name::edges, "edges",
             {"file", "both_ways", "weight_column", "where", "scale", "names"});
@@ -92,6 +111,9 @@ void connect_table::check_keys() const {
 
 std::pair<edge_ends*, edge_ends*> connect_table::find_ends(built_net& whole) {
   const auto sole_end = [&](const setting& given) {
+    if (const auto picked = layer_picked_from(given, whole)) {
+      whole.settle(*picked);
+    }
     const auto found = whole.find(given);
     if (found.size() > 1) {
       given.refuse("an edge file joins one layer to one; name a layer of this net");
@@ -113,6 +135,16 @@ std::pair<edge_ends*, edge_ends*> connect_table::find_ends(built_net& whole) {
   return {sources, is_within ? sources : ends_of(to, *to_, slice_ends_[1])};
 }
 
+bool connect_table::needs_other_files(const built_net& whole) const {
+  return file_ != nullptr && std::ranges::any_of(std::array{from_, to_}, [&](const setting* end) {
+           const auto picked = layer_picked_from(*end, whole);
+           const std::string_view inside =
+               std::string_view(end->as_text()).substr(end->as_text().find('[') + 1);
+           return picked && (whole.net.at(*picked).size == 0 ||
+                             chooses_by_name(inside.substr(0, inside.rfind(']'))));
+         });
+}
+
 void connect_table::read_edges(built_net& whole) {
   check_keys();
   if (file_ == nullptr) {
@@ -125,16 +157,25 @@ void connect_table::read_edges(built_net& whole) {
       key->refuse("the key weight replaces the file's weights; remove one of the two");
     }
   }
+  is_strict_ = source.dialect.is_strict;
   edge_keys_.reads_weights = weight_ == nullptr;
   if (sources->size != units_max) {
     edge_keys_.source_count = sources->size;
   }
   read_ = std::make_unique<edge_file>(parse_edges(open_source(source), source.dialect, edge_keys_));
+  for (const auto& [side, ends] :
+       {std::pair(&read_->sources, sources), {&read_->targets, targets}}) {
+    if (is_sparse_matrix_ && ends->size != units_max && ends->size != side->declared_count) {
+      file_->refuse(fmt::format(
+          "this is {}, but {} has {}; give a row for each source, and a column for each target",
+          file_->describe(), excerpt(ends->layer), counted(ends->size, "unit")));
+    }
+  }
   survey_edges(*read_, *sources, *targets);
 }
 
 void connect_table::number_edges(built_net& whole) {
-  const std::unique_ptr<edge_file> file = std::move(read_);
+  std::unique_ptr<edge_file> file = std::move(read_);
   if (!file) {
     return;
   }
@@ -154,6 +195,17 @@ void connect_table::number_edges(built_net& whole) {
     });
   }
   edges_ = std::make_shared<const std::vector<pattern::edge>>(std::move(edges));
+  if (is_strict_ && sources != targets &&
+      (!sources->names.all().empty() || !targets->names.all().empty())) {
+    read_ = std::move(file);
+  }
+}
+
+void connect_table::check_names(built_net& whole) {
+  if (const std::unique_ptr<edge_file> file = std::move(read_)) {
+    const auto [sources, targets] = find_ends(whole);
+    require_own_names(*file, *edges_, *sources, *targets);
+  }
 }
 
 index_range connect_table::add_to(built_net& whole, shared_weights& named) const {
@@ -239,7 +291,7 @@ void connect_table::set_pattern(projection& result, pattern_name name, const sli
     const pattern::neighbourhood square{
         radius_ != nullptr ? static_cast<std::size_t>(radius_->as_integer({.min = 0, .max = 30000}))
                            : 1,
-        wraps_, centre_ == nullptr || centre_->as_flag()};
+        wraps_, centre_ == nullptr || centre_->as_flag(), is_round_};
     if (wraps_ && (square.side(from.rows) > from.rows || square.side(from.cols) > from.cols)) {
       keys_->refuse("wrap", "this neighbourhood would wrap onto itself; lower its radius");
     }

@@ -19,9 +19,11 @@ public:
   /// Reads the keys, and no file yet.
   connect_table(parameters& keys, const std::optional<spiking_context>& spiking);
 
-  /// These two come first, each for all the tables, since edge files may give a layer its size.
+  bool needs_other_files(const built_net& whole) const;
+  /// These three come first, each for all the tables, since edge files may give a layer its size.
   void read_edges(built_net& whole);
   void number_edges(built_net& whole);
+  void check_names(built_net& whole);
   /// Returns the projections that it has added.
   index_range add_to(built_net& whole, shared_weights& named) const;
 
@@ -50,6 +52,7 @@ private:
   pattern_name pattern_;
   const setting* radius_;
   bool wraps_;
+  bool is_round_;
   const setting* centre_;
   const setting* fan_in_;
   const setting* probability_;
@@ -61,6 +64,8 @@ private:
   edge_keys edge_keys_;
   std::optional<synapse_keys> synapses_;
 
+  bool is_strict_ = true;
+  bool is_sparse_matrix_ = false;  ///< Given as `weight`, which then stands for `file`.
   std::unique_ptr<edge_file> read_;
   std::array<edge_ends, 2> slice_ends_;  ///< For ends that are no whole layer.
   std::shared_ptr<const std::vector<pattern::edge>> edges_;

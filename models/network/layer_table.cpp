@@ -130,6 +130,16 @@ void layer_table::require_own_names(const setting& type, const registry& types) 
   }
 }
 
+void layer_table::read_series_keys(const series_definition& wanted) {
+  series_.emplace(*keys_, wanted, neurons_ ? std::optional(neurons_->dt()) : std::nullopt);
+  if (!series_->is_given()) {
+    series_.reset();
+  } else if (const char* other = neurons_ ? "rate" : "initial";
+             keys_->has(other) && wanted.key != "current") {
+    keys_->refuse(other, fmt::format("{} replaces this; remove one of the two", wanted.key));
+  }
+}
+
 void layer_table::read_type(const setting& type, const registry& types) {
   require_own_names(type, types);
   const std::size_t own_keys = keys_->declared().size();
@@ -140,6 +150,9 @@ void layer_table::read_type(const setting& type, const registry& types) {
         neurons_
             ? R"(this type does not spike; use kind = "network", or a type such as "if_curr_exp")"
             : R"(this type spikes; use kind = "spiking")");
+  }
+  if (const auto& wanted = prototype.definition().series) {
+    read_series_keys(*wanted);
   }
   const setting* initial = ports_.is_actor || neurons_ ? nullptr : values_.extract("").mapped();
   for (const auto& field : prototype.definition().fields) {
@@ -193,6 +206,24 @@ void layer_table::join_sites() {
   }
 }
 
+void layer_table::read_series(built_net& whole) {
+  if (!series_) {
+    return;
+  }
+  series_->read(whole.notes);
+  if (!ports_.sites.empty()) {
+    return;
+  }
+  const std::size_t columns = series_->column_count();
+  if (description_.size == 0 && (columns > 1 || !series_->column_names().empty())) {
+    description_.size = columns;
+  }
+  ports_.ends.used = 1;
+  if (description_.size == columns && !series_->column_names().empty()) {
+    name_units(ports_.ends, series_->column_names());
+  }
+}
+
 void layer_table::add_to(built_net& whole, const std::map<std::string, built_net>& nets) {
   const std::string& name = description_.name;
   bool is_taken = whole.ids.contains(name) || !whole.layers_within(name).empty();
@@ -207,7 +238,8 @@ void layer_table::add_to(built_net& whole, const std::map<std::string, built_net
     return add_copies(whole, nets);
   }
   join_sites();
-  ports_.ends = {name, description_.size != 0 ? description_.size : units_max};
+  read_series(whole);
+  ports_.ends.size = description_.size != 0 ? description_.size : units_max;
   id_ = keys_->source().blame([&] { return whole.net.add(description_); });
   whole.add_ports(ports_);
 }
@@ -233,15 +265,12 @@ void layer_table::add_copies(built_net& whole, const std::map<std::string, built
   }
 }
 
-void layer_table::finish(built_net& whole) const {
+void layer_table::finish(built_net& whole) {
   if (net_ != nullptr) {
     return;
   }
+  whole.settle(id_);
   layer& built = whole.net.at(id_);
-  if (built.size == 0) {
-    edge_ends& ends = whole.ports[index_of(id_)].ends;
-    built.size = ends.size = ends.used;
-  }
   if (built.size == 0) {
     keys_->refuse("size", "this key is missing; give the number of units, or rows and cols");
   }
@@ -252,6 +281,9 @@ void layer_table::finish(built_net& whole) const {
     if (given != nullptr) {
       built.initial[field] = read_values(*given, shape);
     }
+  }
+  if (series_) {
+    series_->finish(built);
   }
   if (neurons_) {
     neurons_->finish(whole.net, id_);

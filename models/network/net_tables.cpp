@@ -47,13 +47,23 @@ built_net net_tables::build(scope& tables) {
   for (layer_table& table : tables.layers) {
     table.add_to(result, built_);
   }
+  // A table that picks its ends by name needs the others' files to have been read.
+  std::array<std::vector<connect_table*>, 2> rounds;
   for (connect_table& table : tables.connects) {
-    table.read_edges(result);
+    rounds.at(table.needs_other_files(result) ? 1 : 0).push_back(&table);
+  }
+  for (const std::vector<connect_table*>& round : rounds) {
+    for (connect_table* table : round) {
+      table->read_edges(result);
+    }
+    for (connect_table* table : round) {
+      table->number_edges(result);
+    }
   }
   for (connect_table& table : tables.connects) {
-    table.number_edges(result);
+    table.check_names(result);
   }
-  for (const layer_table& table : tables.layers) {
+  for (layer_table& table : tables.layers) {
     table.finish(result);
   }
   for (const connect_table& table : tables.connects) {

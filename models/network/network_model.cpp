@@ -28,14 +28,19 @@ titled_figure draw_layer(const layer& description, std::span<const float> output
                            {outputs.begin(), outputs.end()}}};
 }
 
-/// Adds a row for each unit that an edge file has named.
-void list_named_units(named_table& table, const layer& description, const edge_ends& ends,
-                      std::size_t first_id, std::span<const float> outputs) {
-  const std::vector<std::string>& names = ends.names.all();
-  for (std::size_t member = 0; member < names.size(); ++member) {
-    table.rows.push_back({static_cast<std::int64_t>(first_id + member), description.name,
-                          names[member], outputs[member]});
+/// Where units take turns, those that play a series come last. Row s is then seen in step s.
+plan one_update_each(const network& net, bool is_serial) {
+  plan step = update_all(net);
+  phase& first = step.phases.front();
+  const auto players = std::ranges::stable_partition(first, [&](const turn& each) {
+    const layer& own = net.at(each.layer);
+    return !is_serial || own.unit_type != "input" || own.parameters.find("series") == nullptr;
+  });
+  if (phase last(players.begin(), players.end()); !last.empty() && last.size() < first.size()) {
+    first.resize(first.size() - last.size());
+    step.phases.push_back(std::move(last));
   }
+  return step;
 }
 
 /// Any net that `[[layer]]` and `[[connect]]` tables describe. In a step each unit is updated once.
@@ -50,12 +55,20 @@ public:
 
   std::vector<std::string> notes() const override { return built_.notes; }
 
-  void run(host& net) override { run_.run(net, update_all(built_.net), "running"); }
+  void run(host& net) override { run_.run(net, *relaxation_step(), "running"); }
 
   findings evaluate(host& net) override {
     findings found;
     run_.add_results(found, net);
-    named_table named{"units", {"id", "layer", "name", "output"}};
+    named_table named = list_named_units(net.net(), "output", [&](layer_id id) {
+      const std::string& output = built_.ports[index_of(id)].output;
+      std::vector<named_table::cell> cells(net.net().at(id).size, "");
+      if (!output.empty()) {
+        const field_values gathered = net.gather(id, output);
+        std::ranges::copy(gathered.as<float>(), cells.begin());
+      }
+      return cells;
+    });
     std::vector<float> outputs;
     for (std::size_t index = 0; index < built_.ports.size(); ++index) {
       if (built_.ports[index].is_actor) {
@@ -64,9 +77,6 @@ public:
       const field_values gathered = net.gather(id_at<layer_id>(index), built_.ports[index].output);
       const auto values = gathered.as<float>();
       const layer& description = net.net().layers()[index];
-      if (description.removed.empty()) {
-        list_named_units(named, description, built_.ports[index].ends, outputs.size(), values);
-      }
       outputs.insert(outputs.end(), values.begin(), values.end());
       if (found.figures.size() < figures_max && !values.empty() &&
           values.size() <= pictured_units_max) {
@@ -81,8 +91,10 @@ public:
   }
 
   std::optional<plan> relaxation_step() const override {
-    return run_.in_its_mode(update_all(built_.net));
+    return run_.in_its_mode(one_update_each(built_.net, run_.timing().is_serial()));
   }
+  std::vector<index_range> connect_tables() const override { return built_.projections_by_table; }
+  std::vector<std::string> length_keys() const override { return {"run.steps"}; }
   void remember(memo& notes) override { run_.remember(notes); }
   std::optional<std::uint64_t> hash_files() const override {
     return hash_listed_values(built_.net);

@@ -19,6 +19,7 @@ class neuron_keys {
 public:
   neuron_keys(parameters& keys, const spiking_context& run);
 
+  double dt() const { return run_.dt; }
   /// For a layer whose size and values are settled. Adds its background, reads its spikes, and
   /// refuses parameters that have no meaning.
   void finish(network& net, layer_id id) const;

@@ -4,18 +4,31 @@
 
 #include "binary_units.hpp"
 #include "model_types.hpp"
+#include "series_reader.hpp"
 
 namespace ganglion {
 
 namespace {
 
 struct input_unit : unit_type {
-  using unit_type::unit_type;
+  explicit input_unit(const unit_setup& setup) : unit_type(setup) {
+    definition().series = {"series"};
+    const series values(keys().optional("series", "what its readers see in each step",
+                                        "a table with a row for each step"));
+    if (!values.empty()) {
+      rows.emplace(this, values);
+    }
+  }
 
   output<float> y{this, "y"};
+  std::optional<series_reader> rows;
 
   void define() override {
     process("update").run([](unit) {});
+    if (rows) {
+      definition().on_create = [this](const unit_run& run) { rows->show(run, y, 0); };
+      definition().processes.back()->body = [this](const unit_run& run) { rows->show(run, y, 1); };
+    }
     allow_non_finite();  // It computes nothing, so what it holds was put there.
     on_shake([](unit, float, float) {});
   }
@@ -82,14 +95,20 @@ float identity(float net) {
   return net;
 }
 
+float rectified(float net) {
+  return net < 0 ? 0 : net;
+}
+
 }  // namespace
 
 void add_network_units(registry& types) {
-  types.units.add<input_unit>("input", "Holds its initial value");
+  types.units.add<input_unit>("input", "Holds its initial value, or plays a series");
   types.units.add<activation_unit<identity>>("linear",
                                              "y = net, the summed input less the threshold");
   types.units.add<activation_unit<maths::sigmoid>>("sigmoid", "y = 1 / (1 + exp(-net))");
   types.units.add<activation_unit<maths::tanh>>("tanh", "y = tanh(net)");
+  types.units.add<activation_unit<rectified>>("relu", "y = max(net, 0)");
+  types.units.let_last_yield();
   types.units.add<threshold_unit>("threshold", "y = 1 if net >= 0, else 0");
   types.units.add<stochastic_unit>("stochastic",
                                    "y = 1 with probability sigmoid(net / temperature)");

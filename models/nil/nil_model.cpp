@@ -14,6 +14,17 @@ namespace ganglion {
 
 namespace {
 
+std::int64_t count_cycles(host& net) {
+  std::uint64_t cycles = 0;
+  for (std::size_t layer = 0; layer < net.net().layers().size(); ++layer) {
+    const field_values counts = net.gather(id_at<layer_id>(layer), nil::cycles_field);
+    for (const std::uint64_t count : counts.as<std::uint64_t>()) {
+      cycles += count;
+    }
+  }
+  return static_cast<std::int64_t>(cycles);
+}
+
 /// P. Bavan's Network Implementation Language. The link statements become a net, whose units run
 /// the compiled functions. The manipulation part is the model's `run`.
 class nil_model final : public model, public nil_program {
@@ -21,6 +32,8 @@ public:
   explicit nil_model(model_setup& setup)
       : file_(setup.table("model").required("program", "the net, and what to do with it",
                                             "a NIL file")),
+        target_(setup.table("model").choice<nil::target>("target", "what runs the nodes",
+                                                         {"interpreter", "native", "ucl"})),
         seed_(setup.seed()),
         timing_(setup.read_timing({all_modes(mode::serial), true})),
         steps_max_(read_step_limit(setup, "to end the program after", "no limit")) {}
@@ -31,7 +44,7 @@ public:
     nodes_.emplace(program_);
     interpreter_.emplace(program_, *nodes_, nil::step_driver(*nodes_, timing_, steps_max_),
                          path.parent_path(), seed_);
-    return nodes_->list().describe();
+    return nodes_->list().describe(target_);
   }
 
   void initialise(host& net) override {
@@ -45,6 +58,9 @@ public:
     directing(net);
     findings found{{{"nodes", static_cast<std::int64_t>(net.actors().units)},
                     {"output", interpreter_->printed()}}};
+    if (target_ == nil::target::ucl) {
+      found.results.push_back({"cycles", count_cycles(net)});
+    }
     found.tables.push_back(nil::tabulate_weights(*nodes_));
     found.notes = interpreter_->warnings();
     return found;
@@ -105,6 +121,14 @@ public:
     const std::uint32_t index = node_numbered(node);
     const nil::function& type = *nodes_->list().nodes()[index].type;
     return type.outputs > 0 ? static_cast<float>(nodes_->value_in(index, type.slots)) : 0;
+  }
+
+  bool is_connected(host& net, std::size_t writer, std::size_t reader) override {
+    directing(net);
+    nodes_->states().flush();
+    const auto& all = nodes_->list().nodes();
+    return net.simulation().is_connected(all[node_numbered(writer)].unit,
+                                         all[node_numbered(reader)].unit);
   }
 
   void set_clamp(host& net, std::size_t node, bool is_clamped) override {
@@ -173,6 +197,7 @@ private:
   }
 
   const setting* file_;
+  nil::target target_;
   std::uint64_t seed_;
   timing timing_;
   std::optional<std::uint64_t> steps_max_;

@@ -77,7 +77,7 @@ public:
     }
   }
 
-  findings evaluate(host& net) override {
+  findings evaluate_net(host& net) override {
     findings found;
     net_->forget_relaxation();  // The run may have been stopped within one.
     const auto picture = layout_.is_memory ? data().picture : std::nullopt;
@@ -107,7 +107,6 @@ public:
     found.figures.push_back(draw_rows("Outputs", "outputs for the test rows", outputs, picture));
     found.arrays = {as_array("outputs", std::move(outputs)),
                     as_array("weights", net_->scheme().read_weights(net))};
-    add_scaling_table(found, data());
     if (!has_learnt() || !unsettled_.empty() || !recall_settled) {
       found.shortfalls.emplace_back(unsettled_.empty() && recall_settled
                                         ? "the net has not learnt its patterns"
@@ -126,6 +125,10 @@ public:
       found.notes.push_back(say_unsettled("the activity for the test rows"));
     }
     return found;
+  }
+
+  std::vector<std::string> length_keys() const override {
+    return {"model.iterations", "run.steps"};
   }
 
   void remember(memo& notes) override {

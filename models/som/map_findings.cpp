@@ -149,7 +149,6 @@ findings describe_map(trained_map map, const lattice& cells, const dataset& data
   if (data.test().classes.empty()) {
     qualify_score(found, data, "quantisation_error");
   }
-  add_scaling_table(found, data);
 
   found.figures.push_back(
       {"U-matrix", "The mean distance from each unit to its neighbours. Ridges part clusters.",

@@ -101,7 +101,7 @@ public:
     net.repeat(iteration, steps_);
   }
 
-  findings evaluate(host& net) override {
+  findings evaluate_net(host& net) override {
     trained_map map{gather_matrix(net, map_, "in.weights"),
                     find_nearest(net, data().test().inputs, "scoring")};
     if (!data().train.classes.empty()) {
@@ -117,6 +117,12 @@ public:
   std::optional<std::uint64_t> hash_files() const override {
     const std::uint64_t rows = data().hash();
     return initial_file_ ? hash_bytes(std::as_bytes(std::span(initial_file_->values)), rows) : rows;
+  }
+
+  /// Without `iterations`, the schedules last as long as the run.
+  std::vector<std::string> length_keys() const override {
+    return keys_->has("iterations") ? std::vector<std::string>{"run.steps"}
+                                    : std::vector<std::string>();
   }
 
   void remember_training(memo& notes) override {

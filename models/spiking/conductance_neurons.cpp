@@ -68,6 +68,11 @@ struct conductance_membrane : leaky_membrane<Neuron> {
   }
 
   template <class Constants>
+  void follow(unit u, Constants& c, float current) const {
+    c.synapses.offset = this->i_offset[u] + current;
+  }
+
+  template <class Constants>
   bool advance(unit u, const Constants& c) const {
     gsyn_exc.take(u, c.synapses.exciting, excitatory[u]);
     gsyn_inh.take(u, c.synapses.inhibiting, inhibitory[u]);

@@ -18,6 +18,9 @@ struct leak {
     const double filter = filtered<0>(h, HUGE_VAL, tau_m);
     return {static_cast<float>(filter / tau_m), v_rest, static_cast<float>(filter * i_offset / cm)};
   }
+  void drive_with(double current, double tau_m, double cm) {
+    drive = static_cast<float>(rate * tau_m * current / cm);
+  }
   float change(float v) const { return rate * (rest - v) + drive; }
 };
 
@@ -54,6 +57,10 @@ struct current_neuron : leaky_membrane<current_neuron<Shape>> {
             this->firing_at(u, this->v_thresh[u])};
   }
 
+  void follow(unit u, constants& c, float current) const {
+    c.membrane.drive_with(this->i_offset[u] + current, this->tau_m[u], this->cm[u]);
+  }
+
   bool advance(unit u, const constants& c) const {
     const float before = this->v[u];
     const float change = c.membrane.change(before) +
@@ -81,6 +88,10 @@ struct delta_neuron : leaky_membrane<delta_neuron> {
 
   constants prepare(unit u) const {
     return {leak::over(dt(), tau_m[u], cm[u], v_rest[u], i_offset[u]), firing_at(u, v_thresh[u])};
+  }
+
+  void follow(unit u, constants& c, float current) const {
+    c.membrane.drive_with(i_offset[u] + current, tau_m[u], cm[u]);
   }
 
   bool advance(unit u, const constants& c) const {

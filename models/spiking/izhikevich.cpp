@@ -8,7 +8,10 @@ namespace {
 
 /// dv/dt = 0.04 v² + 5 v + 140 - u + I and du/dt = a (b v - u), by forward Euler.
 struct izhikevich_neuron : spiking_neuron<izhikevich_neuron> {
-  using spiking_neuron::spiking_neuron;
+  explicit izhikevich_neuron(const unit_setup& setup) : spiking_neuron(setup) {
+    take_series("current", "added to i_offset, in nA");
+  }
+
   static constexpr float peak = 30;
 
   struct constants {
@@ -32,6 +35,10 @@ struct izhikevich_neuron : spiking_neuron<izhikevich_neuron> {
 
   constants prepare(unit u) const {
     return {static_cast<float>(dt()), a[u], b[u], 140 + 1000 * i_offset[u]};
+  }
+
+  void follow(unit u, constants& own, float current) const {
+    own.drive = 140 + 1000 * (i_offset[u] + current);
   }
 
   bool advance(unit u, const constants& own) const {

@@ -29,7 +29,9 @@ struct leaky_membrane : spiking_neuron<Neuron> {
         v_rest(this, "v_rest", "the resting potential", "mV", {.fallback = usual.v_rest}),
         v_thresh(this, "v_thresh", "the threshold", "mV", {.fallback = usual.v_thresh}),
         v_reset(this, "v_reset", "the potential after a spike", "mV", {.fallback = usual.v_rest}),
-        v(this, "v", "the first potential", "mV", usual.v_rest) {}
+        v(this, "v", "the first potential", "mV", usual.v_rest) {
+    this->take_series("current", "added to i_offset, in nA");
+  }
 
   firing firing_at(unit u, float threshold) const {
     return {threshold, v_reset[u], this->steps_in(tau_refrac[u])};

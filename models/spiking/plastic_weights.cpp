@@ -10,38 +10,19 @@ namespace {
 
 /// Appends a projection's rows.
 void add_weights(host& net, projection_id id, std::vector<float>& rows) {
-  const projection& own = net.net().at(id);
-  const field_values all = net.gather(own.target, own.input + ".weights");
-  const std::size_t targets = net.net().at(own.target).size;
-  // A neuron's row has the weights of the earlier projections into its site first.
-  std::vector<std::size_t> firsts(all.row_starts);
-  for (std::size_t index = 0; index < index_of(id); ++index) {
-    const projection& earlier = net.net().projections()[index];
-    for (std::uint32_t target = 0;
-         earlier.target == own.target && earlier.input == own.input && target < targets; ++target) {
-      firsts[target] += net.sources_of(id_at<projection_id>(index), target).size();
-    }
-  }
-  std::vector<std::vector<std::uint32_t>> sources(targets);
-  std::vector<std::size_t> places(
-      net.net().at(std::get<channel::output>(net.net().at(own.source)).layer).size + 1);
+  const connection_list all = net.simulation().list_connections(id);
+  const channel::any& source = net.net().at(net.net().at(id).source);
+  std::vector<std::size_t> places(net.net().at(std::get<channel::output>(source).layer).size + 1);
   places[0] = rows.size() / 3;
-  for (std::uint32_t target = 0; target < targets; ++target) {
-    sources[target] = net.sources_of(id, target);
-    for (const std::uint32_t source : sources[target]) {
-      ++places[source + 1];
-    }
+  for (const std::uint32_t each : all.sources) {
+    ++places[each + 1];
   }
   std::partial_sum(places.begin(), places.end(), places.begin());
   rows.resize(3 * places.back());
-  const std::span<const float> weights = all.as<float>();
-  for (std::uint32_t target = 0; target < targets; ++target) {
-    for (std::size_t j = 0; j < sources[target].size(); ++j) {
-      const std::uint32_t source = sources[target][j];
-      std::ranges::copy(std::array{static_cast<float>(source), static_cast<float>(target),
-                                   weights[firsts[target] + j]},
-                        &rows[3 * places[source]++]);
-    }
+  for (std::size_t index = 0; index < all.weights.size(); ++index) {
+    std::ranges::copy(std::array{static_cast<float>(all.sources[index]),
+                                 static_cast<float>(all.targets[index]), all.weights[index]},
+                      &rows[3 * places[all.sources[index]]++]);
   }
 }
 

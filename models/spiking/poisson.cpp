@@ -17,6 +17,7 @@ struct poisson_source : spiking_neuron<poisson_source> {
   };
 
   explicit poisson_source(const unit_setup& setup) : spiking_neuron(setup) {
+    take_series("rates", "in place of rate, in Hz", {.min = 0, .max = 1e7});
     on_create([this](unit u) { wait[u] = draw_wait(u, 0); });
   }
 
@@ -33,6 +34,8 @@ struct poisson_source : spiking_neuron<poisson_source> {
   constants prepare(unit u) const {
     return {rate[u] * dt() / 1000, steps_in(start[u]), steps_in(double{start[u]} + duration[u])};
   }
+
+  void follow(unit /*u*/, constants& c, float hertz) const { c.mean = hertz * dt() / 1000; }
 
   bool advance(unit u, const constants& c) const {
     const bool has_begun = step() > c.after;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <ganglion/detail/unit_choice.hpp>
 #include <ganglion/detail/unit_instance.hpp>
 #include <ganglion/detail/wording.hpp>
 
@@ -59,7 +60,8 @@ void potential_probe::look(host& net) {
 titled_figure potential_probe::draw(const network& net) const {
   figure::chart lines{"time (ms)", "v (mV)"};
   for (const unit_ref neuron : neurons_) {
-    lines.series.push_back({fmt::format("{}[{}]", net.at(neuron.layer).name, neuron.member)});
+    lines.series.push_back({fmt::format("{}[{}]", net.at(neuron.layer).name,
+                                        label_of(net.at(neuron.layer), neuron.member))});
   }
   for (std::size_t index = 0; index < samples_.size(); ++index) {
     const std::uint64_t step = (index / neurons_.size() + 1) * every_;

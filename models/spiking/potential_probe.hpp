@@ -17,7 +17,10 @@ public:
   bool is_wanted() const { return !neurons_.empty(); }
   /// Call it after each step.
   void look(host& net);
-  void remember(memo& notes) { notes("potentials", samples_); }
+  void remember(memo& notes) {
+    notes("potentials", samples_);
+    notes("potentials.every", every_);
+  }
   titled_figure draw(const network& net) const;
 
 private:

@@ -29,7 +29,7 @@ struct spike_times_source : spiking_neuron<spike_times_source> {
   explicit spike_times_source(const unit_setup& setup) : spiking_neuron(setup) {
     const setting* given =
         keys().required("spikes", "rows of time in ms and unit, in any order", "a file or rows");
-    if (given != nullptr && given->carried_file()) {
+    if (given != nullptr && given->carried_file() && given->as_text() == "packed") {
       bytes = given->carried_file();
     }
     on_create([this](unit u) { spike[u] = static_cast<float>(take(u, 0)); });
@@ -51,7 +51,11 @@ struct spike_times_source : spiking_neuron<spike_times_source> {
     return static_cast<std::uint32_t>(due.size());
   }
 
-  static constants prepare(unit /*u*/) { return {}; }
+  /// The net may have gone on from one that had other spikes.
+  constants prepare(unit u) const {
+    take(u, step() - 1);
+    return {};
+  }
   bool advance(unit u, const constants& /*c*/) const { return step() >= next[u]; }
   std::uint32_t fire(unit u, const constants& /*c*/) const { return take(u, step()); }
 };
@@ -60,25 +64,19 @@ struct spike_times_source : spiking_neuron<spike_times_source> {
 /// settles both of two columns.
 std::array<std::size_t, 2> find_spike_columns(const table& file) {
   const auto& names = file.shape().column_names;
-  using words = std::initializer_list<std::string_view>;
-  const auto find = [&](words stems, words endings) -> std::optional<std::size_t> {
-    for (const std::string_view stem : stems) {
-      for (const std::string_view ending : endings) {
-        if (const auto found =
-                std::ranges::find(names, fmt::format("{}{}", stem, ending), name_key);
-            found != names.end()) {
-          return found - names.begin();
-        }
-      }
-    }
-    return std::nullopt;
+  const auto find = [&](auto is_so) {
+    const auto found = std::ranges::find_if(names, is_so);
+    return found != names.end() ? std::optional<std::size_t>(found - names.begin()) : std::nullopt;
   };
-  auto time = find({"time", "times", "spiketime", "spiketimes", "t", "ms"}, {"", "ms", "inms"});
-  const auto unit = find({"unit", "neuron", "cell", "sender", "id", "i"}, {"", "s", "id", "index"});
-  // The key of time_s is that of times.
-  if (time && name_key(names[*time]).ends_with("times") &&
-      names[*time].find("es") == std::string::npos) {
-    time.reset();
+  const auto time = find([](const std::string& name) {
+    return names_milliseconds(name, {"time", "spiketime", "t", "ms"});
+  });
+  std::optional<std::size_t> unit;
+  for (const std::string_view stem : {"unit", "neuron", "cell", "sender", "id", "i"}) {
+    for (const std::string_view ending : {"", "s", "id", "index"}) {
+      const std::string key = fmt::format("{}{}", stem, ending);
+      unit = unit ? unit : find([&](const std::string& name) { return name_key(name) == key; });
+    }
   }
   if (time && unit) {
     return {*time, *unit};
@@ -115,7 +113,8 @@ setting spike_times(std::span<const timed_spike> spikes, double dt) {
 }
 
 setting read_spike_times(const setting& given, std::size_t units, double dt) {
-  if (given.is_list() && given.as_list().empty()) {
+  if (given.is_array() ? given.as_array().value_count() == 0
+                       : given.is_list() && given.as_list().empty()) {
     return spike_times({}, dt);
   }
   const auto file = read_table(find_source(given, {}));

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <cstring>
+
 #include <ganglion/detail/wording.hpp>
 
 #include "model_types.hpp"
@@ -51,6 +53,17 @@ timing read_spiking_timing(model_setup& setup) {
   return pace;
 }
 
+std::vector<named_table::cell> count_each(host& net, layer_id id) {
+  const field_values rows = net.gather(id, ":spikes");
+  std::vector<named_table::cell> counts;
+  for (const std::size_t start : std::span(rows.row_starts).first(rows.row_starts.size() - 1)) {
+    std::int64_t count = 0;  // It starts the row.
+    std::memcpy(&count, &rows.bytes[start], sizeof(count));
+    counts.emplace_back(count);
+  }
+  return counts;
+}
+
 /// A net of spiking neurons that `[[layer]]` and `[[connect]]` tables describe.
 class spiking_model final : public model {
 public:
@@ -83,8 +96,10 @@ public:
         return false;
       };
     }
-    net.announce("running", steps_);
-    net.repeat(step, steps_);
+    // One that has taken over from another starts at its step.
+    const std::uint64_t left = steps_ - std::min(steps_, net.steps());
+    net.announce("running", left);
+    net.repeat(step, left);
   }
 
   findings evaluate(host& net) override {
@@ -104,6 +119,11 @@ public:
                     {"rates", std::move(rates)},
                     {"synaptic_events", static_cast<std::int64_t>(counts.synaptic_events)}},
                    gather_plastic_weights(net, built_)};
+    if (named_table named =
+            list_named_units(net.net(), "spikes", [&](layer_id id) { return count_each(net, id); });
+        !named.rows.empty()) {
+      found.tables.push_back(std::move(named));
+    }
     if (timing_.is_simulated()) {
       found.results.push_back({"late_spikes", static_cast<std::int64_t>(counts.late)});
       found.results.push_back({"max_lead", static_cast<std::int64_t>(net.lead_max())});
@@ -118,6 +138,8 @@ public:
   }
 
   std::optional<plan> relaxation_step() const override { return update_all(built_.net, timing_); }
+  std::vector<index_range> connect_tables() const override { return built_.projections_by_table; }
+  std::vector<std::string> length_keys() const override { return {"run.duration"}; }
   void remember(memo& notes) override { probe_.remember(notes); }
   std::optional<std::uint64_t> hash_files() const override {
     return hash_listed_values(built_.net);

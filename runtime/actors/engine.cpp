@@ -228,11 +228,15 @@ caf::actor_system_config& with_scheduler(caf::actor_system_config& config,
   const std::size_t workers =
       std::max(directory.pes.size(), model.grain() == grain::pe ? 0 : model.schema().unit_count());
   const std::size_t threads = std::min(options.threads, workers);
-  config.module_factories.emplace_back([&directory, threads,
-                                        seed = options.delivery_seed](caf::actor_system& system) {
-    // NOLINTNEXTLINE(cppcoreguidelines-owning-memory): CAF takes it over
-    return directory.threads = new scheduler(system, threads, seed, directory.others != nullptr);
-  });
+  config.module_factories.emplace_back(
+      [&directory, threads, seed = options.delivery_seed](caf::actor_system& system) {
+        std::function<void()> look_for_mail;
+        if (directory.others != nullptr) {
+          look_for_mail = [others = directory.others] { others->look_for_mail(); };
+        }
+        // NOLINTNEXTLINE(cppcoreguidelines-owning-memory): CAF takes it over
+        return directory.threads = new scheduler(system, threads, seed, std::move(look_for_mail));
+      });
   return config;
 }
 

@@ -13,6 +13,7 @@ public:
   virtual bool holds(node_id node) const = 0;
   /// Any thread may call these.
   virtual void send(node_id node, const packet_batch& packets) = 0;
+  virtual void look_for_mail() = 0;
   virtual packet_batch unpack(std::string_view message) const = 0;
 };
 

@@ -2,12 +2,15 @@
 
 #include <hwy/cache_control.h>
 
+#include <algorithm>
 #include <boost/container/small_vector.hpp>
 #include <caf/abstract_actor.hpp>
 #include <caf/resumable.hpp>
 #include <deque>
 
 #include <ganglion/random.hpp>
+
+#include "actors/crowding.hpp"
 
 namespace ganglion {
 
@@ -117,18 +120,43 @@ public:
     }
   }
 
-  bool spin_for_job() const {
-    const auto start = std::chrono::steady_clock::now();
+  /// Thread 0 also stops for the mail of those that have lent it their actors.
+  bool has_work() const { return has_job() || (is_caller() && owner_->has_lent_mail()); }
+  bool is_caller() const { return this == owner_->workers_.front().get(); }
+
+  bool spin_for_work() {
+    const auto start = crowding::clock::now();
+    if (const auto until =
+            is_caller() || owner_->look_for_mail_ ? std::nullopt : rivals_.note_wait(start)) {
+      lend_actors(*until);
+    }
     do {
       for (int spins = 0; spins < 256; ++spins) {
-        if (has_job()) {
+        if (owner_->look_for_mail_ && spins % 8 == 0) {
+          owner_->look_for_mail_();
+        }
+        if (has_work()) {
           return true;
         }
         hwy::Pause();
       }
       std::this_thread::yield();  // There may be more threads than cores.
-    } while (!owner_->is_halted_ && std::chrono::steady_clock::now() - start < spin_time);
+    } while (!owner_->is_halted_ && crowding::clock::now() - start < spin_time);
     return false;
+  }
+
+  // These two are for thread 0.
+  bool has_lent_mail() const { return is_lent_ && newest_ != nullptr; }
+  bool try_to_run_lent_job() {
+    if (!is_lent_) {
+      return false;
+    }
+    const std::lock_guard guard(loan_mutex_);
+    if (!is_lent_ || !has_job()) {
+      return false;
+    }
+    run_job();
+    return true;
   }
 
   // These four require the scheduler's `sleep_mutex_`.
@@ -156,15 +184,36 @@ private:
       newest_ = item;
     }
     // A worker says that it sleeps before it looks for jobs the last time, so one sees the other.
-    if (is_asleep_) {
-      const std::lock_guard guard(owner_->sleep_mutex_);
-      wake();
+    if (!is_asleep_) {
+      return;
     }
+    if (worker& reader = is_lent_ ? *owner_->workers_.front() : *this; reader.is_asleep_) {
+      const std::lock_guard guard(owner_->sleep_mutex_);
+      reader.wake();
+    }
+  }
+
+  /// Threads meet at every tick, so one that has its core only now and then holds all of them up.
+  /// It is quicker to let thread 0 run its actors for a while. Requires that `jobs_` is empty.
+  void lend_actors(crowding::clock::time_point until) {
+    {
+      std::unique_lock guard(owner_->sleep_mutex_);
+      ++owner_->loans_;
+      is_lent_ = true;
+      is_asleep_ = true;
+      owner_->workers_.front()->wake();
+      wakeup_.wait_until(guard, until, [&] { return owner_->is_halted_.load(); });
+      is_asleep_ = false;
+      is_lent_ = false;
+      --owner_->loans_;
+    }
+    const std::lock_guard last_job_has_ended(loan_mutex_);
   }
 
   // For a single letter, this one cache line is all that moves between the two cores.
   alignas(64) spin_lock lock_;
   std::atomic<bool> is_asleep_ = false;
+  std::atomic<bool> is_lent_ = false;
   std::atomic<const void*> newest_ = nullptr;  ///< Of what has been handed over and not taken.
   boost::container::small_vector<letter, 2> letters_;
 
@@ -173,14 +222,17 @@ private:
   std::deque<caf::resumable*> jobs_;
   std::optional<randomness> shuffle_;
   std::uint64_t draws_ = 0;
+  crowding rivals_;
+  std::mutex loan_mutex_;
 
   alignas(64) scheduler* owner_;
   std::condition_variable wakeup_;
 };
 
 scheduler::scheduler(caf::actor_system& system, std::size_t threads,
-                     std::optional<std::uint64_t> delivery_seed, bool has_peers)
-    : abstract_coordinator(system), has_peers_(has_peers) {
+                     std::optional<std::uint64_t> delivery_seed,
+                     std::function<void()> look_for_mail)
+    : abstract_coordinator(system), look_for_mail_(std::move(look_for_mail)) {
   while (workers_.size() < (delivery_seed ? 1 : threads)) {
     workers_.push_back(std::make_unique<worker>(*this, delivery_seed));
   }
@@ -200,20 +252,30 @@ bool scheduler::all_are_idle() const {
   return std::ranges::all_of(workers_, [](const auto& other) { return other->is_idle(); });
 }
 
+bool scheduler::has_lent_mail() const {
+  return loans_ > 0 && std::ranges::any_of(workers_, &worker::has_lent_mail);
+}
+
 bool scheduler::await_job(worker& self) {
-  if (!self.has_job() && ((workers_.size() == 1 && !has_peers_) || !self.spin_for_job())) {
-    const bool is_caller = &self == workers_.front().get();
+  if (!self.has_work() && ((workers_.size() == 1 && !look_for_mail_) || !self.spin_for_work())) {
+    bool is_stuck = false;
     std::unique_lock guard(sleep_mutex_);
-    self.sleep_until(guard,
-                     [&] { return self.has_job() || is_halted_ || (is_caller && all_are_idle()); });
+    self.sleep_until(guard, [&] {
+      return self.has_work() || is_halted_ || (is_stuck = self.is_caller() && all_are_idle());
+    });
+    return !is_stuck && !is_halted_;
   }
-  return self.has_job() && !is_halted_;
+  return !is_halted_;
 }
 
 bool scheduler::run_until(const std::function<bool()>& done) {
   worker& self = *workers_.front();
   while (!done()) {
-    if (!await_job(self)) {
+    bool has_helped = false;
+    for (std::size_t other = 1; loans_ > 0 && other < workers_.size(); ++other) {
+      has_helped |= workers_[other]->try_to_run_lent_job();
+    }
+    if (!has_helped && !await_job(self)) {
       return false;
     }
     self.run_job();

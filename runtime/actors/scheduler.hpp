@@ -40,9 +40,10 @@ private:
 class scheduler final : public caf::scheduler::abstract_coordinator {
 public:
   /// With a `delivery_seed` there is one thread, which takes one message at a time, in turns that
-  /// are drawn from the seed. With `has_peers`, messages also come from other processes.
+  /// are drawn from the seed. If messages also come from other processes, idle threads
+  /// call `look_for_mail`.
   scheduler(caf::actor_system& system, std::size_t threads,
-            std::optional<std::uint64_t> delivery_seed, bool has_peers);
+            std::optional<std::uint64_t> delivery_seed, std::function<void()> look_for_mail);
   scheduler(const scheduler&) = delete;
   scheduler& operator=(const scheduler&) = delete;
   ~scheduler() override;
@@ -68,11 +69,13 @@ private:
   /// Returns false if the run is halted or, for thread 0, if all threads are idle.
   bool await_job(worker& self);
   bool all_are_idle() const;
+  bool has_lent_mail() const;
 
   std::vector<std::unique_ptr<worker>> workers_;
   std::vector<std::thread> threads_;
   std::atomic<std::size_t> spawned_ = 0;
-  bool has_peers_;
+  std::function<void()> look_for_mail_;
+  std::atomic<std::size_t> loans_ = 0;  ///< Threads whose actors thread 0 runs for now.
   std::mutex sleep_mutex_;
   std::atomic<bool> is_halted_ = false;
   caf::detail::thread_safe_actor_clock clock_;

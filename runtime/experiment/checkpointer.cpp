@@ -32,7 +32,7 @@ checkpointer::checkpointer(const checkpoint_options& options, const setting& set
   latest_.files_hash = driver.hash_files();
   if (options.resume) {
     resumed_after_ = earlier_->net.steps;
-    check_earlier_run();
+    check_earlier_run(pace);
     if (earlier_->is_simulated && !pace.is_simulated()) {
       blame_file([] {
         throw input_error(
@@ -53,9 +53,26 @@ void checkpointer::blame_file(const std::function<void()>& action) const {
   }
 }
 
-void checkpointer::check_earlier_run() const {
+void checkpointer::reopen() {
+  const std::uint64_t steps = earlier_->net.steps;
+  bookmark& place =
+      earlier_->place.emplace(earlier_->last_call.value_or(bookmark{0, steps, steps}));
+  place.is_end = true;
+  if (place.first_step + place.steps_done != steps) {  // It has been stepped by hand since.
+    place.steps = place.steps_done = steps - place.first_step;
+  }
+}
+
+void checkpointer::check_earlier_run(const timing& pace) {
   blame_file([&] {
-    require_same_experiment(*earlier_, latest_.experiment, latest_.files_hash);
+    // Units stop running ahead near the end, and the simulated clock plans for that.
+    const bool may_grow = !pace.lets_units_run_ahead() && !(pace.is_simulated() && earlier_->place);
+    latest_.last_call = earlier_->last_call;
+    if (require_same_experiment(*earlier_, latest_.experiment, latest_.files_hash,
+                                may_grow ? model_->length_keys() : std::vector<std::string>()) &&
+        !earlier_->place) {
+      reopen();
+    }
     if (options_->stop_after.value_or(UINT64_MAX) < *resumed_after_) {
       throw input_error(
           fmt::format("it was saved after step {}, so the run cannot stop after step {}; "
@@ -78,6 +95,10 @@ std::optional<bookmark> checkpointer::set_up(host& net) {
     net.restore(std::exchange(earlier_->net, {}));
     give_progress_back();
   });
+  if (earlier_->place && earlier_->place->is_end && net.ticks() == 0) {
+    earlier_->place.reset();  // Nothing has run, so there is nothing to pass over.
+    starts_anew_ = true;
+  }
   return earlier_->place;
 }
 
@@ -107,7 +128,7 @@ bool checkpointer::run(host& net) {
   net.set_save_points(std::move(points));
   bool is_complete = true;
   try {
-    if (!earlier_ || earlier_->place) {
+    if (!has_ended()) {
       model_->run(net);
     }
     is_complete = !net.has_stopped();
@@ -141,6 +162,12 @@ void checkpointer::save(host& net, std::optional<bookmark> place) {
   latest_.net = net.save();
   if (place) {
     latest_.net.steps = place->first_step + place->steps_done;  // Less any that were taken by hand.
+  }
+  if (place && place->is_end) {  // It has yet to go on.
+    place->is_end = false;
+  }
+  if (place || net.last_call()) {
+    latest_.last_call = place ? std::nullopt : net.last_call();
   }
   latest_.place = std::move(place);
   latest_.progress = memo::taken_by([&](memo& notes) { model_->remember(notes); });

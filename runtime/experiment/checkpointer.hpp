@@ -19,6 +19,8 @@ public:
   /// Gives the net its initial values, or those of the checkpoint.
   /// Returns the place to go on from, if there is one.
   std::optional<bookmark> set_up(host& net);
+  /// After `set_up`: whether the checkpoint is of a run that has nothing left to do.
+  bool has_ended() const { return earlier_ && !earlier_->place && !starts_anew_; }
   /// Returns false if `stop_after` ended the run early.
   bool run(host& net);
   void save(host& net, std::optional<bookmark> place);
@@ -30,7 +32,9 @@ public:
   std::optional<std::uint64_t> resumed_after() const { return resumed_after_; }
 
 private:
-  void check_earlier_run() const;
+  void check_earlier_run(const timing& pace);
+  /// Gives a run that has ended a place to go on from.
+  void reopen();
   void write();
   void give_progress_back() const;
   memo_entries training() const;
@@ -45,6 +49,7 @@ private:
   std::optional<checkpoint_writer> writer_;
   checkpoint latest_;
   std::optional<std::string> failure_;
+  bool starts_anew_ = false;
 };
 
 }  // namespace ganglion

@@ -164,8 +164,9 @@ experiment::experiment(setting settings, const registry& types, std::size_t thre
 trainable_model& experiment::trainable() const {
   auto* learner = dynamic_cast<trainable_model*>(model_.get());
   if (learner == nullptr) {
-    settings_.refuse(
-        fmt::format("the model {} learns no rows, so it takes no new ones", excerpt(kind_)));
+    settings_.refuse(fmt::format(
+        "the model {} learns no rows, so it takes no new ones; {}", excerpt(kind_),
+        "apply is for a model with [data], and a [[layer]] takes new rows as its series in a run"));
   }
   return *learner;
 }
@@ -292,14 +293,15 @@ void experiment::read_keys() {
 
 experiment_result experiment::take_result(host& net) {
   net.require_finite();
-  experiment_result result{.digest = net.digest(),
-                           .steps = net.steps(),
-                           .is_reproducible = net.is_reproducible(),
-                           .actors = net.actors(),
-                           .traffic = net.traffic(),
-                           .slots = net.slots(),
-                           .staleness = net.staleness(),
-                           .timing = net.in_force(timing())};
+  experiment_result result{
+      .digest = net.digest(),
+      .steps = net.steps(),
+      .is_reproducible = net.is_reproducible(),
+      .actors = net.actors(),
+      .traffic = net.traffic(),
+      .slots = net.slots(),
+      .staleness = size_.is_spiking ? std::nullopt : net.staleness(),  // Spikes are late instead.
+      .timing = net.in_force(timing())};
   if (const auto* rule = std::get_if<placement_rule>(&machine_.placement);
       rule != nullptr && *rule == placement_rule::min_cut) {
     result.placement = list_owners(net.placement(), net_);
@@ -348,10 +350,14 @@ experiment_result experiment::run(run_options options, const checkpoint_options&
   return result;
 }
 
-named_table experiment::apply(checkpoint trained, run_options options) {
+named_table experiment::apply(checkpoint trained, run_options options, traffic* sent) {
   host net(net_, machine_, *types_, seed_, std::move(options));
   settings_.blame([&] { net.restore(at_rest(std::move(trained.net))); });
-  return trainable().apply(net);
+  named_table answers = trainable().apply(net);
+  if (sent != nullptr) {
+    *sent = net.traffic();
+  }
+  return answers;
 }
 
 std::vector<parameter_group> list_model_parameters(const registry& types, std::string_view kind) {

@@ -1,6 +1,7 @@
 #include <ganglion/session.hpp>
 
 #include "experiment/checkpointer.hpp"
+#include "simulation/snapshots.hpp"
 #include "simulation/suspendable_run.hpp"
 
 namespace ganglion {
@@ -17,7 +18,7 @@ session::session(experiment& trial, run_options options,
   net_ = std::make_unique<host>(trial.net(), trial.hardware(), *trial.types_, trial.seed(),
                                 std::move(options));
   place_ = keeper.set_up(*net_);
-  has_ended_ = saved && !place_;
+  has_ended_ = keeper.has_ended();
   steps_ = net_->steps();
 }
 
@@ -61,10 +62,28 @@ void session::note_change() {
   }
 }
 
+void session::take_over(session& earlier,
+                        const std::function<bool(layer_id, std::string_view)>& is_new) {
+  if (!trial_->size().is_spiking || !earlier.trial_->size().is_spiking || is_under_way() ||
+      has_ended_) {
+    throw input_error("only a spiking net that has not begun can go on from another");
+  }
+  simulation().restore(graft(earlier.simulation().save(), simulation().save(), is_new));
+  steps_ = net_->steps();
+}
+
 experiment_result session::score() {
-  const snapshot before = simulation().save();
+  model& driver = trial_->driver();
+  const auto list = [&driver](memo& notes) { driver.remember(notes); };
+  const memo_entries progress = memo::taken_by(list);
+  // Scoring only reads a spiking net, whose synapses are slow to save.
+  const auto before = trial_->size().is_spiking ? std::nullopt : std::optional(simulation().save());
   experiment_result result = trial_->take_result(*net_);
-  simulation().restore(before);
+  result.is_complete = has_ended_;
+  if (before) {
+    simulation().restore(*before);
+  }
+  memo::give_back(progress, list);
   return result;
 }
 

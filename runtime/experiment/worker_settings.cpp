@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include <ganglion/cluster.hpp>
+
 namespace ganglion {
 
 namespace {
@@ -24,8 +26,13 @@ tls_files read_tls(const setting& table) {
 void read_workers(parameters& keys, machine& hardware) {
   const setting* workers = keys.optional("workers", "other processes that take a share of the PEs",
                                          R"(a list such as ["node2:7411"])");
-  if (const setting* tls = keys.optional("tls", "for workers that are not on loopback",
-                                         "a table of certificate, key and authority")) {
+  const setting* tls = keys.optional("tls", "for workers that are not on loopback",
+                                     "a table of certificate, key and authority");
+  if (const cluster* ranks = cluster::joined()) {
+    hardware.workers = ranks->workers();
+    return;
+  }
+  if (tls != nullptr) {
     hardware.tls = read_tls(*tls);
   }
   if (workers == nullptr) {

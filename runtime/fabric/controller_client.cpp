@@ -39,7 +39,7 @@ void controller_client::start_anew() {
   has_heard_from_below_ = false;
 }
 
-void controller_client::receive(packet item) {
+void controller_client::receive(packet&& item) {
   if (auto* given = std::get_if<content::commanded>(&item.content)) {
     commands_.push_back(std::move(*given));
   } else if (auto* due = std::get_if<content::due_count>(&item.content)) {

@@ -11,7 +11,7 @@ class controller_client final : public node_client {
 public:
   controller_client(const partitioned_model& model, node& owner);
 
-  void receive(packet item) override;
+  void receive(packet&& item) override;
   void advance() override;
   void wake() override {}
   void begin(timed_turn& turn) override;

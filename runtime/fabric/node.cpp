@@ -29,33 +29,41 @@ void node::update_client() {
   }
 }
 
-void node::handle(packet item) {
+void node::handle(packet&& item) {
   if (router_.forward(item)) {
     deliver(std::move(item));
   }
 }
 
-void node::post(packet item) {
+void node::post(packet&& item) {
   const auto* outputs = std::get_if<content::posting>(&item.content);
   const bool is_seen = outputs != nullptr
                            ? model_->controllers().sees_outputs()
                            : model_->controllers().is_active() &&
                                  std::holds_alternative<content::message>(item.content);
-  if (outputs != nullptr && outputs->count == 0) {
+  if (outputs != nullptr && outputs->values.empty()) {
     if (is_seen) {
       return;  // Its readers go by the count of packets.
     }
     // It only says that the tick is complete. Under the simulated clock that has its cost.
     item.is_traffic &= timed_turn_ != nullptr;
   }
-  post_directly(is_seen ? make_first_leg(model_->nodes(), std::move(item)) : std::move(item));
+  if (is_seen) {
+    return post_directly(make_first_leg(model_->nodes(), std::move(item)));
+  }
+  // What a PE's units post only to each other crosses no link, and has no cost to note.
+  if (outputs != nullptr && !timed_turn_ && !job_trace_ && item.targets.size() == 1 &&
+      item.targets.front() == node_range::only(id_)) {
+    return client_->receive(std::move(item));
+  }
+  post_directly(std::move(item));
 }
 
 void node::close_round(std::uint64_t tick, content::sent_count count) {
   deliver(counter_.close_round(tick, std::move(count), job_trace_.get()));
 }
 
-void node::post_directly(packet item) {
+void node::post_directly(packet&& item) {
   routing_->address(std::move(item), [this](packet&& sent) {
     if (timed_turn_) {
       return timed_turn_->outcome.posted.push_back(std::move(sent));
@@ -91,7 +99,7 @@ void node::pass_minimum_on() {
   }
 }
 
-void node::deliver(packet item) {
+void node::deliver(packet&& item) {
   if (std::holds_alternative<content::partial>(item.content)) {
     combine(std::move(item));
   } else if (std::holds_alternative<content::sent_count>(item.content)) {
@@ -112,7 +120,7 @@ void node::deliver(packet item) {
   }
 }
 
-void node::take_command(packet item) {
+void node::take_command(packet&& item) {
   const auto& given = std::get<content::commanded>(item.content);
   if (const auto* steps = std::get_if<host_command::run>(given.command.get());
       steps != nullptr && steps->program->timing.runs_free()) {
@@ -132,7 +140,7 @@ void node::take_command(packet item) {
   collect(given.serial, std::move(own));
 }
 
-void node::combine(packet item) {
+void node::combine(packet&& item) {
   auto done = combine_part(*model_, id_, reductions_, std::move(item));
   if (!done) {
     return;

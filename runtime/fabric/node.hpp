@@ -17,7 +17,7 @@ public:
   virtual ~node_client() = default;
 
   /// Only queues the packet, so the client may itself be the sender.
-  virtual void receive(packet item) = 0;
+  virtual void receive(packet&& item) = 0;
   /// Does all that can be done without waiting.
   virtual void advance() = 0;
   virtual void wake() = 0;
@@ -40,11 +40,11 @@ public:
   ~node() = default;
 
   /// Takes a packet from a link, or one of control from this node's processor.
-  void handle(packet item);
+  void handle(packet&& item);
   /// Takes any other packet from this node's client.
-  void post(packet item);
+  void post(packet&& item);
   /// The same for one that no controller is to see.
-  void post_directly(packet item);
+  void post_directly(packet&& item);
   /// Says that the client has posted all that it has for a round. See `packet_counter`.
   void close_round(std::uint64_t tick, content::sent_count count);
   /// Null unless what `is_traffic` has to be recorded.
@@ -75,10 +75,10 @@ private:
 
   /// Gives the node a client for as long as it has units.
   void update_client();
-  void deliver(packet item);
-  void take_command(packet item);
+  void deliver(packet&& item);
+  void take_command(packet&& item);
   void pass_minimum_on();
-  void combine(packet item);
+  void combine(packet&& item);
 
   const partitioned_model* model_;
   node_id id_;

@@ -59,9 +59,13 @@ std::unique_ptr<bundle> make_bundle(const bundle_setup& setup) {
   if (setup.wires->shared_weights() != nullptr) {
     return make_shared_bundle(setup);
   }
-  return setup.wires->is_full() && is_stored_dense(setup.members.size())
-             ? make_dense_bundle(setup)
-             : make_sparse_bundle(setup);
+  if (!setup.wires->is_full()) {
+    return make_sparse_bundle(setup);
+  }
+  if (is_stored_dense(setup.members.size())) {
+    return make_dense_bundle(setup);
+  }
+  return setup.wires->has_holes() ? make_sparse_bundle(setup) : make_narrow_bundle(setup);
 }
 
 }  // namespace ganglion

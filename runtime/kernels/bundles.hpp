@@ -39,6 +39,7 @@ std::unique_ptr<bundle> make_bundle(const bundle_setup& setup);
 // The stores.
 /// Every unit reads every slot.
 std::unique_ptr<bundle> make_dense_bundle(const bundle_setup& setup);
+std::unique_ptr<bundle> make_narrow_bundle(const bundle_setup& setup);
 std::unique_ptr<bundle> make_sparse_bundle(const bundle_setup& setup);
 /// It keeps nothing for each connection.
 std::unique_ptr<bundle> make_shared_bundle(const bundle_setup& setup);

@@ -240,6 +240,15 @@ inline void pull_dense(const dense_weights<float>& weights, const dense_pull& pu
   }
 }
 
+/// The next velocity.
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> accelerate(Tag tag, hn::Vec<Tag> momentum, hn::Vec<Tag> velocity,
+                                   hn::Vec<Tag> push) {
+  const auto moved = fused(tag, momentum, velocity, push);
+  return hn::IfThenZeroElse(hn::Lt(hn::Abs(moved), hn::Set(tag, std::numeric_limits<float>::min())),
+                            moved);
+}
+
 struct descent_pass {
   dense_weights<float> weights;
   float* velocities;
@@ -278,21 +287,59 @@ struct descend_panels {
       return;
     }
     float* const velocities = pass.velocities + first;
-    const vector least_normal = hn::Set(floats, std::numeric_limits<float>::min());
     const vector momentum = hn::Set(floats, pass.step.momentum);
     GANGLION_UNROLL
     for (std::size_t i = 0; i < Rows * vectors; ++i) {
       const std::size_t at = i / vectors * panel_units + offset_of(i % vectors, panel_stride);
       const vector push = hn::Mul(scale, sums[i / vectors][i % vectors]);
-      const vector moved = fused(floats, momentum, hn::Load(floats, velocities + at), push);
-      const vector velocity = hn::IfThenZeroElse(hn::Lt(hn::Abs(moved), least_normal), moved);
+      const vector velocity = accelerate(floats, momentum, hn::Load(floats, velocities + at), push);
       hn::Store(velocity, floats, velocities + at);
       hn::Store(hn::Add(hn::Load(floats, weights + at), velocity), floats, weights + at);
     }
   }
 };
 
+/// Across the sources of one unit. Returns the first that it left.
+template <std::size_t Vectors, class Tag>
+std::size_t descend_strips(Tag tag, const row_descent& row, std::size_t source,
+                           const descent& step) {
+  constexpr std::size_t lanes = hn::MaxLanes(Tag());
+  for (; source + Vectors * lanes <= row.sources; source += Vectors * lanes) {
+    hn::Vec<Tag> sums[Vectors];
+    GANGLION_UNROLL
+    for (std::size_t v = 0; v < Vectors; ++v) {
+      sums[v] = hn::Zero(tag);
+    }
+    for (std::size_t lane = 0; lane < step.factors.lanes; ++lane) {
+      const auto factor = hn::Set(tag, step.factors.lane(lane)[row.unit]);
+      GANGLION_UNROLL
+      for (std::size_t v = 0; v < Vectors; ++v) {
+        sums[v] =
+            fused(tag, hn::LoadU(tag, row.x.lane(lane) + source + v * lanes), factor, sums[v]);
+      }
+    }
+    GANGLION_UNROLL
+    for (std::size_t v = 0; v < Vectors; ++v) {
+      const std::size_t at = source + v * lanes;
+      auto change = hn::Mul(hn::Set(tag, step.scale), sums[v]);
+      if (row.velocities != nullptr) {
+        change = accelerate(tag, hn::Set(tag, step.momentum), hn::LoadU(tag, row.velocities + at),
+                            change);
+        hn::StoreU(change, tag, row.velocities + at);
+      }
+      hn::StoreU(hn::Add(hn::LoadU(tag, row.weights + at), change), tag, row.weights + at);
+    }
+  }
+  return source;
+}
+
 // NOLINTEND(modernize-avoid-c-arrays)
+
+inline void descend_row(const row_descent& row, const descent& step) {
+  const std::size_t rest =
+      descend_strips<1>(floats, row, descend_strips<8>(floats, row, 0, step), step);
+  descend_strips<1>(hn::CappedTag<float, 1>(), row, rest, step);
+}
 
 struct descend_sources {
   template <std::size_t Rows>

@@ -13,6 +13,7 @@
 // foreach_target.h must come first.
 #include <hwy/highway.h>
 
+#include "kernels/convolution_kernels-inl.hpp"
 #include "kernels/dense_kernels-inl.hpp"
 #include "kernels/integer_kernels-inl.hpp"
 #include "kernels/scan_kernels-inl.hpp"
@@ -23,10 +24,10 @@ HWY_BEFORE_NAMESPACE();
 namespace ganglion::HWY_NAMESPACE {
 
 const kernel_set* target_kernels() {
-  static constexpr kernel_set kernels{accumulate_dense,  pull_dense,        descend_dense,
-                                      accumulate_sparse, accumulate_shared, try_to_narrow,
-                                      accumulate_pairs,  accumulate_fours,  find_least,
-                                      all_finite,        hash_floats,       add_poisson};
+  static constexpr kernel_set kernels{
+      accumulate_dense,  pull_dense,    descend_dense,    descend_row,      accumulate_sparse,
+      accumulate_shared, try_to_narrow, accumulate_pairs, accumulate_fours, find_least,
+      all_finite,        hash_floats,   add_poisson,      scatter_sources};
   return &kernels;
 }
 

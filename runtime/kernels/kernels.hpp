@@ -64,6 +64,15 @@ struct dense_pull {
   bool backward;  ///< Start at the last panel.
 };
 
+/// One unit whose weights lie together, with one for each source.
+struct row_descent {
+  std::size_t unit;
+  std::size_t sources;
+  float* weights;
+  float* velocities;  ///< May be null.
+  source_values x;
+};
+
 /// One step of a Poisson train for each of some neurons.
 struct poisson_step {
   std::span<const std::uint32_t> members;
@@ -75,6 +84,30 @@ struct poisson_step {
   float weight;
 };
 
+/// A scatter adds to so many channels at once, unless there is just one.
+constexpr std::size_t scatter_channels = 8;
+
+/// Where a source adds to the sums, and where the weights for that lie.
+struct scatter_tap {
+  std::uint32_t sum;
+  std::uint32_t weight;
+};
+
+struct active_source {
+  std::uint32_t place;  ///< Within its channel.
+  std::uint32_t first_weight;
+  std::uint32_t first_sum;
+  float value = 0;
+};
+
+struct source_scatter {
+  const std::uint32_t* tap_starts;  ///< By place.
+  std::span<const scatter_tap> taps;
+  const float* weights;
+  float* sums;
+  std::size_t channels;  ///< That lie side by side, in both.
+};
+
 struct kernel_set {
   void (*accumulate_dense)(summand, const dense_weights<const float>&, source_values,
                            lane_table<float> sums);
@@ -82,6 +115,7 @@ struct kernel_set {
   /// `velocities` may be null.
   void (*descend_dense)(const dense_weights<float>&, float* velocities, source_values,
                         const descent&);
+  void (*descend_row)(const row_descent&, const descent&);
   /// Requires that `units` starts at a slice.
   void (*accumulate_sparse)(summand, const sparse_weights&, index_range units, const float* x,
                             float* sums);
@@ -103,6 +137,7 @@ struct kernel_set {
                                const float* values);
   /// Adds weight times its count to each neuron's input.
   void (*add_poisson)(const poisson_step&, float* inputs);
+  void (*scatter_sources)(const source_scatter&, std::span<const active_source>);
 };
 
 }  // namespace ganglion

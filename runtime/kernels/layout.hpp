@@ -10,7 +10,7 @@ constexpr std::size_t panel_units = 16;
 /// Sparse connections lie in slices of this many units.
 constexpr std::size_t slice_units = 16;
 
-/// A smaller block would be mostly padding, so it stores even complete projections as sparse.
+/// A smaller block would be mostly padding, so it stores complete projections row by row.
 constexpr bool is_stored_dense(std::size_t units) {
   return units >= 4;
 }

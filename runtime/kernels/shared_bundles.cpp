@@ -1,7 +1,7 @@
 // Stores that keep nothing for each connection.
 
 #include "kernels/bundles.hpp"
-#include "kernels/kernels.hpp"
+#include "kernels/convolution_store.hpp"
 
 namespace ganglion {
 
@@ -58,6 +58,9 @@ public:
         slots_(setup.slots),
         kernels_(setup.kernels) {
     set_fields(aligned_vector<float>(find_runs()), setup.fields);
+    if (convolution_store::suits(setup)) {
+      convolution_.emplace(setup);
+    }
   }
 
   connection_row row(std::size_t unit) const override {
@@ -73,6 +76,12 @@ public:
 
   void accumulate(summand term, source_values x, index_range units,
                   lane_table<float> sums) const override {
+    if (convolution_ && term == summand::product) {
+      for (std::size_t lane = 0; lane < sums.lanes; ++lane) {
+        convolution_->accumulate(x.lane(lane), units, sums.lane(lane));
+      }
+      return;
+    }
     for (auto each = std::ranges::upper_bound(runs_, units.first, {}, &run::end);
          each != runs_.end() && each->first < units.end; ++each) {
       spell_out(each->first);
@@ -181,6 +190,7 @@ private:
   std::vector<run> runs_;
   mutable std::vector<connection> connections_;
   mutable spelt_row row_;
+  mutable std::optional<convolution_store> convolution_;
 };
 
 }  // namespace

@@ -140,7 +140,7 @@ private:
   }
 
   static std::size_t bands_for(std::size_t sources, double fan_in) {
-    constexpr std::size_t cached_sources = std::size_t{1} << 18U;  // A megabyte, for the L2 cache.
+    constexpr std::size_t cached_sources = std::size_t{1} << 21U;  // 8 MB, for the last cache.
     constexpr double connections_min = 8;  // With fewer, a pass costs more than it saves.
     const auto bands_max = static_cast<std::size_t>(std::max(1.0, fan_in / connections_min));
     return std::min(sources / cached_sources + 1, bands_max);

@@ -11,6 +11,7 @@
 #include <hwy/highway.h>
 
 #include <cstdint>
+#include <utility>
 
 #include "kernels/terms-inl.hpp"
 
@@ -30,14 +31,23 @@ struct band {
   }
 };
 
+/// By plain loads, which on most processors are quicker than the gather instruction.
+template <class Tag, std::size_t... Lane>
+HWY_INLINE hn::Vec<Tag> gather(Tag tag, const float* x, const std::uint32_t* slots,
+                               std::index_sequence<Lane...> /*lanes*/) {
+  // An array would go through memory.
+  using floats_in_a_register [[gnu::vector_size(sizeof(float) * sizeof...(Lane))]] = float;
+  const floats_in_a_register values{x[slots[Lane]]...};
+  return hn::LoadU(tag, reinterpret_cast<const float*>(&values));
+}
+
 /// Meanwhile fetches the positions `ahead`, since the processor does not foresee the jump to them.
 template <summand Term>
 void accumulate_interleaved(const sparse_weights& weights, index_range positions, index_range ahead,
                             const float* x, float* sums) {
   constexpr hn::CappedTag<float, slice_units> slice;
-  constexpr hn::RebindToSigned<decltype(slice)> indices;
   constexpr int to_l2_cache = 2;
-  const auto* slots = reinterpret_cast<const std::int32_t*>(weights.slots);
+  const std::uint32_t* const slots = weights.slots;
   for (std::size_t unit = 0; positions.first < positions.end && unit < slice_units;
        unit += hn::Lanes(slice)) {
     auto sum = hn::LoadU(slice, sums + unit);
@@ -47,7 +57,8 @@ void accumulate_interleaved(const sparse_weights& weights, index_range positions
         __builtin_prefetch(weights.values + ahead.first, 0, to_l2_cache);
         ahead.first += slice_units;
       }
-      const auto sources = hn::GatherIndex(slice, x, hn::LoadU(indices, slots + at));
+      const auto sources =
+          gather(slice, x, slots + at, std::make_index_sequence<hn::MaxLanes(slice)>());
       sum = add_term<Term>(slice, sources, hn::LoadU(slice, weights.values + at), sum);
     }
     hn::StoreU(sum, slice, sums + unit);

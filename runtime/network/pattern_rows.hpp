@@ -31,6 +31,10 @@ public:
   pattern_rows(pattern::any pattern, const projection_schema& shape, randomness random);
 
   bool is_complete() const { return std::holds_alternative<pattern::complete>(pattern_); }
+  /// Null for another pattern.
+  const pattern::convolution* convolution() const {
+    return std::get_if<pattern::convolution>(&pattern_);
+  }
   /// Replaces `row`, in connection order. Each `source` is still a position.
   void list(std::uint32_t target, std::vector<connection>& row) const;
   /// Where a connection's weight lies among listed ones.

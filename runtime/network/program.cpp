@@ -129,7 +129,7 @@ phase_program compile_phase(const phase& turns, const plan& step, const timing& 
 void note_traits(program& result, const turn_program& turn, const schema& net) {
   const unit_definition& definition = net.at(turn.layer).definition();
   result.traits.is_deterministic &= !definition.is_restless() && turn.processes.size() <= 1;
-  result.traits.judges_settling |= definition.is_settled != nullptr;
+  result.traits.judges_settling |= definition.is_settled || definition.is_deterministic;
   result.may_edit |= definition.edits_the_net;
   for (const std::size_t index : turn.processes) {
     const process_definition& process = *definition.processes[index];

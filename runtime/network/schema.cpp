@@ -162,7 +162,8 @@ void schema::add_channel(channel_id id, const registry& types) {
             .element = fields[field]->element,
             .width = source.size,
             .layer = output.layer,
-            .field = field};
+            .field = field,
+            .is_events = fields[field]->is_events};
   };
   const auto of_reduction = [&](const channel::reduction& reduction) -> channel_schema {
     const reduction_type& type = types.reductions.at(reduction.type).make;
@@ -212,7 +213,8 @@ void schema::add_projection(projection_id id, bool is_checked) {
     refuse(description.target, fmt::format("a slice from {} reaches outside", source.name));
   }
   added.is_full = joins_all_pairs(*net_, id) && added.sources.size() == source.width &&
-                  added.targets.size() == all_targets.size() && description.cuts.empty() &&
+                  added.targets.size() == all_targets.size() && !added.sources.listed &&
+                  !added.targets.listed && description.cuts.empty() &&
                   (!is_output || net_->at(source.layer).removed.empty());
   if (!inputs[input]->is_site() && !target.definition().is_free_standing && !is_spiking() &&
       (source.width != 1 || !added.is_full ||
@@ -255,7 +257,7 @@ void schema::share_weights(projection_id id, projection_schema& added) {
   if (!description.shared_as.empty()) {
     if (!is_regular(description.pattern)) {
       refuse(description.target,
-             "only a complete, one-to-one, others or neighbourhood pattern can "
+             "only a complete, one-to-one, others, neighbourhood or convolution pattern can "
              "share its weights");
     }
     added.shares_with = shared_names_.try_emplace(description.shared_as, id).first->second;

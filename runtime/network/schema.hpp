@@ -32,6 +32,7 @@ struct channel_schema {
   std::size_t field = 0;
   const reduction_type* reduction = nullptr;
   std::vector<channel_id> reductions;  ///< Those made from this output.
+  bool is_events = false;              ///< Whether it is an `event_output`.
 
   std::size_t bytes(std::size_t lanes) const {
     return width * element.size * (per_lane ? lanes : 1);

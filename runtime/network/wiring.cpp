@@ -71,6 +71,8 @@ wiring::wiring(const schema& net, projection_id id, std::uint64_t seed,
   if (const auto* output = std::get_if<channel::output>(&net.net().at(description.source))) {
     removed_sources_ = net.net().at(output->layer).removed;
   }
+  is_whole_ =
+      !description.sources && !description.targets && cuts_.empty() && removed_sources_.empty();
   if (unedited == nullptr || description.is_added || unedited->shape_.targets != shape_.targets) {
     lay_out(description, id, seed, others);
     return;
@@ -140,8 +142,9 @@ index_range wiring::reach_among(std::span<const std::uint32_t> members) const {
   if (targets.size() == 0) {
     return {};
   }
-  const auto first = std::ranges::lower_bound(members, targets.member_at(0));
-  const auto end = std::ranges::upper_bound(members, targets.member_at(targets.size() - 1));
+  const auto [least, greatest] = targets.extreme_members();
+  const auto first = std::ranges::lower_bound(members, least);
+  const auto end = std::ranges::upper_bound(members, greatest);
   return {static_cast<std::size_t>(first - members.begin()),
           static_cast<std::size_t>(end - members.begin())};
 }

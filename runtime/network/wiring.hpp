@@ -57,6 +57,11 @@ public:
   /// The weight of every connection, if they all have the same.
   const float* sole_weight() const { return std::get_if<float>(&weights_); }
 
+  /// Null unless it is one between whole layers, which no edit has touched.
+  const pattern::convolution* whole_convolution() const {
+    return is_whole_ ? rows_->convolution() : nullptr;
+  }
+
   /// Null unless the weights are shared.
   const std::vector<float>* shared_weights() const { return shared_.get(); }
   std::size_t shared_index(std::uint32_t member, const connection& one) const;
@@ -85,6 +90,7 @@ private:
   bool is_others_;
   bool is_full_;
   bool has_one_row_;
+  bool is_whole_ = false;
   bool shares_by_source_ = false;
 };
 

@@ -22,7 +22,7 @@ struct field_sample {
 };
 
 /// A field that a recorder's text names: "layer.field", or "layer" for its main output. Either may
-/// end in members, as in "[3]" or "[0:10]".
+/// end in members, as in "[3]", "[0:10]" or "[AVAL, 7]".
 class recorded_field {
 public:
   /// Throws `input_error` if there is none such, or if it holds no numbers.
@@ -30,19 +30,19 @@ public:
 
   /// "layer.field".
   const std::string& name() const { return name_; }
+  layer_id layer() const { return layer_; }
+  /// `text` has named `other`, which is the same field.
+  void add_units_of(const recorded_field& other, const setting& text);
   /// What stands for a value that a unit lacks: NaN, or a whole number's greatest. It has the type
   /// of the others.
   recorded_value gap() const;
   field_sample sample(run_view& run) const;
 
 private:
-  void read_members(std::string_view text, std::size_t layer_size);
-
   layer_id layer_{};
   std::string field_;
   std::string name_;
-  std::size_t first_ = 0;
-  std::size_t end_ = SIZE_MAX;
+  std::vector<std::uint32_t> members_;  ///< Empty for all.
   recorded_value (*read_)(const std::byte*) = nullptr;
 };
 

@@ -1,8 +1,7 @@
-#include <set>
-
 #include <fmt/format.h>
 #include <boost/algorithm/string/predicate.hpp>
 
+#include <ganglion/detail/unit_choice.hpp>
 #include <ganglion/detail/wording.hpp>
 #include <ganglion/file_observer.hpp>
 #include <ganglion/io/file_formats.hpp>
@@ -43,11 +42,15 @@ public:
   void check(const run_outline& run) override {
     file_observer::check(run);
     fields_.clear();
-    std::set<std::string> names;
+    places_.clear();
     for (const setting& text : texts_) {
-      const recorded_field& added = fields_.emplace_back(text, run);
-      if (!names.insert(added.name()).second) {
-        text.refuse(fmt::format("{} is listed twice; give one range", excerpt(added.name())));
+      recorded_field added(text, run);
+      if (const auto same = std::ranges::find(fields_, added.name(), &recorded_field::name);
+          same != fields_.end()) {
+        same->add_units_of(added, text);
+      } else {
+        fields_.push_back(std::move(added));
+        places_.push_back(text.place());
       }
     }
   }
@@ -60,6 +63,7 @@ public:
     if (!run.holds_every_unit_at_its_step()) {
       return;  // It has been resumed, and some PEs had passed this step when it was saved.
     }
+    net_ = &run.net();
     const std::optional<double> time = run.simulated_time();
     has_time_ = shapes_.empty() ? time.has_value() : has_time_;
     const std::string moment = has_time_ ? fmt::format("{},{}", run.steps(), time.value_or(0))
@@ -132,8 +136,10 @@ private:
       for (std::size_t cell = 0; format_ == format::wide_csv && cell < shapes_.back().units * width;
            ++cell) {
         heading += ',';
-        heading += csv_cell(fmt::format("{}[{}]{}", name, samples[index].members[cell / width],
-                                        width > 1 ? fmt::format("[{}]", cell % width) : ""));
+        heading += csv_cell(fmt::format(
+            "{}[{}]{}", name,
+            label_of(net_->at(fields_[index].layer()), samples[index].members[cell / width]),
+            width > 1 ? fmt::format("[{}]", cell % width) : ""));
       }
     }
     npy_type_ += ']';
@@ -152,9 +158,11 @@ private:
                 std::string_view moment) const {
     const std::string name = csv_cell(fields_[field].name());
     for (std::size_t unit = 0; unit < sample.members.size(); ++unit) {
+      const layer& own = net_->at(fields_[field].layer());
+      const std::string label = label_of(own, sample.members[unit]);
       for (std::size_t at = 0; at < sample.row(unit).size(); ++at) {
         fmt::format_to(std::back_inserter(record), "{},{},{},{},{}\r\n", moment, name,
-                       sample.members[unit], at, as_text(sample.row(unit)[at]));
+                       own.names ? csv_cell(label) : label, at, as_text(sample.row(unit)[at]));
       }
     }
   }
@@ -164,7 +172,7 @@ private:
     if (sample.members.size() > units || sample.widest_row() > width) {
       throw run_error(
           fmt::format(R"({}: {} has outgrown the first record; write CSV, with layout = "long")",
-                      texts_[field].place(), excerpt(fields_[field].name())));
+                      places_[field], excerpt(fields_[field].name())));
     }
     for (std::size_t cell = 0; cell < units * width; ++cell) {
       const auto row = cell / width < sample.members.size() ? sample.row(cell / width)
@@ -213,6 +221,8 @@ private:
   step_window window_;
   format format_;
   std::vector<recorded_field> fields_;
+  std::vector<std::string> places_;  ///< Where each was asked for.
+  const network* net_ = nullptr;     ///< During a look.
   std::vector<shape> shapes_;
   std::vector<record_column> columns_;
   std::string npy_type_;

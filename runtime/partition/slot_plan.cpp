@@ -178,12 +178,24 @@ std::vector<std::vector<node_id>> slot_plan::owners(const schema& net) const {
   return owners;
 }
 
+std::size_t slot_routes::hops() const {
+  std::size_t count = 0;
+  for (const unit_path& each : paths) {
+    count += each.path.nodes.size() - 1;
+  }
+  return count;
+}
+
+double slot_routes::use() const {
+  return paths.empty() ? 0 : static_cast<double>(hops()) / static_cast<double>(time_quantum * pes);
+}
+
 slot_routes slot_plan::routes() const {
   std::map<node_id, unit_id> guests;
   for (std::size_t unit = 0; unit < pes_.size(); ++unit) {
     guests[pes_[unit]] = id_at<unit_id>(unit);
   }
-  slot_routes result{table_.time_quantum(), pes_};
+  slot_routes result{table_.time_quantum(), pes_, {}, table_.machine().pe_count()};
   for (const auto& [ends, id] : table_.paths()) {
     result.paths.push_back({guests[ends.first], guests[ends.second], table_.at(id)});
   }

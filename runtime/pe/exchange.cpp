@@ -47,7 +47,7 @@ const latch_layouts& exchange::subscribe() {
   return slots_;
 }
 
-void exchange::receive(packet item) {
+void exchange::receive(packet&& item) {
   if (auto* fed = std::get_if<content::fed>(&item.content)) {
     inlets_[index_of(fed->channel)]->hold(std::move(*fed));
   } else if (auto* request = std::get_if<content::subscription>(&item.content)) {

@@ -17,7 +17,7 @@ public:
   exchange(const partitioned_model& model, node& owner) : model_(&model), owner_(&owner) {}
 
   /// Takes a posting, a feed's values, a reduction's result, or a part of a subscription.
-  void receive(packet item);
+  void receive(packet&& item);
 
   // These two are for the channels that the model's last revision has changed.
   /// Gives them new outlets. It comes first on every PE, since a subscription may overtake a

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "kernels/layout.hpp"
+#include "pe/event_coding.hpp"
 
 namespace ganglion {
 
@@ -123,6 +124,16 @@ void inlet::store(node_id publisher, const content::posting& posting) {
   column& values_held = target().assembled;
   const std::size_t size = values_held.element_bytes();
   const bool is_one_run = arrived.slot(posting.count - 1) - arrived.slot(0) == posting.count - 1;
+  if (posting.coding != value_coding::all) {
+    return store_events(arrived, is_one_run);
+  }
+  if (size == sizeof(float) && posting.count < floats_worth_a_call) {
+    for (std::size_t value = 0; value < posting.count; ++value) {
+      copy_floats(values_held.lanes(), posting.values.data() + value * size, posting.count,
+                  values_held.at(0, arrived.slot(value)), values_held.stride());
+    }
+    return;
+  }
   for (std::size_t lane = 0; lane < values_held.lanes(); ++lane) {
     const std::byte* values = posting.values.data() + lane * posting.count * size;
     if (is_one_run) {
@@ -133,6 +144,22 @@ void inlet::store(node_id publisher, const content::posting& posting) {
       std::memcpy(values_held.at(lane, arrived.slot(value)), values + value * size, size);
     }
   }
+}
+
+void inlet::store_events(const arrival& arrived, bool is_one_run) {
+  column& held = target().assembled;
+  const std::uint32_t count = arrived.posting->count;
+  for (std::size_t lane = 0; lane < held.lanes(); ++lane) {
+    float* const values = held.floats() + lane * held.stride();
+    std::fill_n(values + arrived.slot(0), is_one_run ? count : 0, 0.0F);
+    for (std::size_t value = 0; !is_one_run && value < count; ++value) {
+      values[arrived.slot(value)] = 0;
+    }
+  }
+  for_each_event(*arrived.posting, [&](std::uint32_t place, float value) {
+    const std::uint32_t lane = place < count ? 0 : place / count;
+    held.floats()[lane * held.stride() + arrived.slot(place - lane * count)] = value;
+  });
 }
 
 void inlet::commit() {

@@ -60,6 +60,7 @@ private:
   };
 
   latch& target() const { return (*latches_)[id_]; }
+  void store_events(const arrival& arrived, bool is_one_run);
   void find_publishers();
   void take_over_stamps(const inlet& earlier, const counters& own);
   std::span<const std::uint32_t> slots_from(node_id publisher) const;

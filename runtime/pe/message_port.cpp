@@ -70,7 +70,7 @@ void message_port::close(std::uint64_t tick, bool is_traffic) {
   }
 }
 
-void message_port::receive(packet item) {
+void message_port::receive(packet&& item) {
   if (const auto* due = std::get_if<content::due_count>(&item.content)) {
     due_ = due->at(owner_->id());
     is_anything_held_ = due->is_holding;

@@ -24,7 +24,7 @@ public:
   /// Says that all of a tick's packets have been posted, or all of a free run's.
   void close(std::uint64_t tick, bool is_traffic);
   /// Takes a message, a leg, or the count of those that are due.
-  void receive(packet item);
+  void receive(packet&& item);
   bool is_complete() const;
   /// Whether a controller may yet release a packet. As of the last tick that was complete.
   bool is_anything_held() const { return is_anything_held_; }

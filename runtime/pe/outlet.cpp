@@ -1,5 +1,7 @@
 #include "pe/outlet.hpp"
 
+#include "pe/event_coding.hpp"
+
 namespace ganglion {
 
 namespace {
@@ -24,7 +26,10 @@ outlet::outlet(const partitioned_model& model, channel_id channel, node_id pe)
       whole_readers_(model.whole_readers(channel)),
       may_be_silent_(
           model.schema().at(model.schema().at(channel).layer).definition().is_free_standing),
-      last_posted_(population_size_) {}
+      last_posted_(population_size_),
+      // Controllers and slots deal in whole vectors.
+      sends_events_(model.schema().at(channel).is_events && !model.controllers().sees_outputs() &&
+                    model.slot_routing() == nullptr) {}
 
 void outlet::subscribe(node_id reader, position_list positions) {
   if (positions) {
@@ -58,6 +63,13 @@ content::posting outlet::pack(const column& values, const selection& units) cons
     packed.values = payload(values.lanes() * units.count() * values.element_bytes());
   }
   std::byte* next = packed.values.data();
+  if (values.element_bytes() == sizeof(float) && units.count() < floats_worth_a_call) {
+    units.for_each([&](std::size_t unit) {
+      copy_floats(values.lanes(), values.at(0, unit), values.stride(), next, units.count());
+      next += sizeof(float);
+    });
+    return packed;
+  }
   for (std::size_t lane = 0; lane < values.lanes(); ++lane) {
     for (const index_range run : units.runs()) {
       next = std::copy_n(values.at(lane, run.first), (run.end - run.first) * values.element_bytes(),
@@ -91,6 +103,9 @@ void outlet::post_turn(output_view output, const selection& units, const turn_ca
     }
     content::posting packed = pack(*output.values, picked_);
     packed.stamp = stamp;
+    if (sends_events_) {
+      code_as_events(packed);
+    }
     if (!picked_.empty() && picked_.count() < (taken ? taken->size() : population_size_)) {
       packed.positions = std::make_shared<const std::vector<std::uint32_t>>(std::move(ranks));
     }

@@ -39,6 +39,7 @@ private:
   std::vector<node_range> whole_readers_;
   bool may_be_silent_;    ///< Its units are actors, which choose whether to send.
   counters last_posted_;  ///< Under the free clock, if so.
+  bool sends_events_;
   bool readers_are_in_order_ = true;
   std::vector<partial_reader> partial_readers_;
   selection picked_;

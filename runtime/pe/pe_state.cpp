@@ -14,6 +14,9 @@ std::optional<layer_id> layer_asked(const query::any& question) {
   if (const auto* filling = std::get_if<query::fill>(&question)) {
     return filling->field.layer;
   }
+  if (const auto* copying = std::get_if<query::copy>(&question)) {
+    return copying->field.layer;
+  }
   const auto* writing = std::get_if<query::assign>(&question);
   return writing != nullptr ? std::optional(writing->field.layer) : std::nullopt;
 }

@@ -30,7 +30,7 @@ private:
 
 }  // namespace
 
-void processor::receive(packet item) {
+void processor::receive(packet&& item) {
   if (auto* given = std::get_if<content::commanded>(&item.content)) {
     commands_.push_back(std::move(*given));
   } else if (std::holds_alternative<content::least_step>(item.content) ||

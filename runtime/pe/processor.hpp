@@ -13,7 +13,7 @@ public:
   processor(const partitioned_model& model, node& owner, population_maker& populations)
       : pe_(model, owner, populations) {}
 
-  void receive(packet item) override;
+  void receive(packet&& item) override;
   void advance() override;
   void wake() override { task_->wake(); }
   void begin(timed_turn& turn) override;

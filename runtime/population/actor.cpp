@@ -1,5 +1,7 @@
 #include <ganglion/actor.hpp>
 
+#include <algorithm>
+
 namespace ganglion {
 
 actor_type::actor_type(const unit_setup& setup) : unit_type(setup) {

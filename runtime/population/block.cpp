@@ -34,7 +34,8 @@ block::block(const model_context& model, layer_id layer, std::span<const std::ui
       instance_(instantiate(model, layer)),
       store_(model, layer, members, definition()),
       choices_(model.seed(), "process", index_of(layer)),
-      meter_(model.records_jobs() ? std::make_unique<work_meter>(model, layer, members) : nullptr),
+      meter_(model.records_jobs() ? std::make_unique<work_meter>(model, layer, members, slots)
+                                  : nullptr),
       readings_(definition().inputs.size()),
       chosen_(definition().processes.size()) {
   definition().members = members;
@@ -101,7 +102,7 @@ void block::take_turn(const turn_call& call, const selection& units, const latch
   }
   for (const std::size_t process : call.program->processes) {
     if (!chosen_[process].empty()) {
-      fire(process, call, record);
+      fire(process, call, latches, record);
     }
     // A clamped unit posts its outputs again, or its readers' guards would starve.
     for (const std::size_t output : *definition().processes[process]->posts) {
@@ -309,12 +310,14 @@ void block::use_up_what_is_fresh(std::uint64_t tick) {
   }
 }
 
-void block::fire(std::size_t index, const turn_call& call, firing_record& record) {
+void block::fire(std::size_t index, const turn_call& call, const latch_set& latches,
+                 firing_record& record) {
   const process_definition& process = *definition().processes[index];
   const selection& units = chosen_[index];
   if (definition().is_free_standing) {
     use_up_what_is_fresh(call.tick);
   }
+  definition().own_operations = 0;
   run_body(process, units);
   check_outputs(process, units, call.tick, record);
   for (const std::size_t input : process.fresh) {
@@ -326,7 +329,8 @@ void block::fire(std::size_t index, const turn_call& call, firing_record& record
     }
   }
   if (meter_) {
-    record.work += {store_.lanes() * meter_->connections_read(process, units),
+    record.work += {meter_->connections_read(process, units, latches, store_.lanes()) +
+                        definition().own_operations,
                     store_.lanes() * meter_->connections_commanded(process, units),
                     store_.lanes() * units.count()};
   }
@@ -389,7 +393,9 @@ std::string block::describe_wait() const {
 
 void block::answer(const query::any& question, query_answer& result) {
   if (auto& spiking = definition().spiking) {
-    spiking->is_stale |= std::holds_alternative<query::assign>(question) ||
+    const auto* copying = std::get_if<query::copy>(&question);
+    spiking->is_stale |= (copying != nullptr && copying->source != nullptr) ||
+                         std::holds_alternative<query::assign>(question) ||
                          std::holds_alternative<query::fill>(question) ||
                          std::holds_alternative<query::reset>(question) ||
                          std::holds_alternative<query::shake>(question);

@@ -100,12 +100,15 @@ private:
   void use_up_what_is_fresh(std::uint64_t tick);
   void count_updates(const selection& units, const turn_call& call, firing_record& record);
   void take_requests(std::vector<edit_request>& requests);
+  bool holds_for_all(std::string_view hook, const std::function<bool(unit)>& condition,
+                     const selection& units);
   bool is_settled(const turn_program& program, const selection& units);
   bool would_act(const process_definition& process, const selection& units);
   void create(std::size_t first);
   void shake(const query::shake& asked);
   void retire(const std::set<unit_ref>& doomed);
-  void fire(std::size_t index, const turn_call& call, firing_record& record);
+  void fire(std::size_t index, const turn_call& call, const latch_set& latches,
+            firing_record& record);
   void check_outputs(const process_definition& process, const selection& units, std::uint64_t tick,
                      firing_record& record);
   /// Those that are no outputs: properties, and the state of a spiking type.

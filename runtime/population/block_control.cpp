@@ -57,24 +57,31 @@ void block::shake(const query::shake& asked) {
 }
 
 // Freshness is left aside: a process that waits for it may yet run, and change the unit.
+bool block::holds_for_all(std::string_view hook, const std::function<bool(unit)>& condition,
+                          const selection& units) {
+  for (std::size_t input = 0; input < readings_.size(); ++input) {
+    definition().inputs[input]->data = readings_[input].values.data;
+    definition().inputs[input]->lane_stride = readings_[input].values.lane_stride;
+  }
+  bool holds = true;
+  units.for_each([&](std::size_t index) {
+    for (std::size_t lane = 0; holds && lane < store_.lanes(); ++lane) {
+      holds = call_own(hook, "", [&] { return condition(unit(index, lane, store_.stride())); });
+    }
+  });
+  return holds;
+}
+
 bool block::is_settled(const turn_program& program, const selection& units) {
   if (!definition().can_settle()) {
     return units.empty();
   }
   if (definition().is_settled) {
-    bool settled = true;
-    for (std::size_t input = 0; input < readings_.size(); ++input) {
-      definition().inputs[input]->data = readings_[input].values.data;
-      definition().inputs[input]->lane_stride = readings_[input].values.lane_stride;
-    }
-    units.for_each([&](std::size_t index) {
-      for (std::size_t lane = 0; settled && lane < store_.lanes(); ++lane) {
-        settled = call_own("settled_when", "", [&] {
-          return definition().is_settled(unit(index, lane, store_.stride()));
-        });
-      }
-    });
-    return settled;
+    return holds_for_all("settled_when", definition().is_settled, units);
+  }
+  if (definition().is_deterministic &&
+      !holds_for_all("deterministic_when", definition().is_deterministic, units)) {
+    return false;
   }
   return std::ranges::none_of(program.processes, [&](std::size_t index) {
     return would_act(*definition().processes[index], units);

@@ -62,4 +62,16 @@ private:
   aligned_vector<std::byte> bytes_;
 };
 
+/// With fewer in a lane, copying them unit by unit is quicker than a `memcpy` for each lane.
+constexpr std::size_t floats_worth_a_call = 8;
+
+/// Of values that have the size of a float. The steps count those.
+inline void copy_floats(std::size_t count, const std::byte* from, std::size_t from_step,
+                        std::byte* to, std::size_t to_step) {
+  for (std::size_t index = 0; index < count; ++index) {
+    std::memcpy(to + index * to_step * sizeof(float), from + index * from_step * sizeof(float),
+                sizeof(float));
+  }
+}
+
 }  // namespace ganglion

@@ -1,5 +1,7 @@
 #include <ganglion/message.hpp>
 
+#include <algorithm>
+
 namespace ganglion {
 
 addresses::addresses(unit_type* owner)

@@ -74,6 +74,17 @@ struct fill {
   }
 };
 
+/// Copies a column of one lane to or from memory that the host lends, with a value for each member.
+struct copy {
+  copy() = default;
+  copy(field_address column, std::byte* to, const std::byte* from)
+      : field(column), target(to), source(from) {}
+
+  field_address field;
+  std::byte* target = nullptr;
+  const std::byte* source = nullptr;
+};
+
 struct set_lanes {
   std::size_t lanes;
 };
@@ -103,7 +114,7 @@ struct first_spikes {};
 struct event_counts {};
 
 using any = std::variant<first_spikes, event_counts, hash, gather, assign, fill, set_lanes, waits,
-                         finiteness, reset, shake, retire, rewire>;
+                         finiteness, reset, shake, retire, rewire, copy>;
 
 }  // namespace query
 

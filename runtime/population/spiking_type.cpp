@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace ganglion {
 
 namespace {
@@ -74,6 +76,17 @@ std::int32_t spiking_type::steps_in(double ms) const {
 
 void spiking_type::require_below(const neuron_number& lower, const neuron_number& upper) {
   definition().spiking->orderings.emplace_back(lower.index(), upper.index());
+}
+
+void spiking_type::take_series(const std::string& key, const std::string& help,
+                               const real_rule& rule) {
+  definition().series = {key, rule};
+  series_ = series(keys().optional(key, help, "a table with a row for each step"));
+}
+
+bool spiking_type::moves_to_next_row() {
+  const std::uint64_t row = series_.row_after(definition().tick);
+  return std::exchange(row_, row) != row;
 }
 
 bool spiking_type::needs_new_constants() {

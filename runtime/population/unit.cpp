@@ -119,7 +119,7 @@ bool unit_definition::is_event_driven() const {
 }
 
 bool unit_definition::can_settle() const {
-  return is_settled || std::ranges::all_of(processes, [&](const auto& process) {
+  return is_settled || is_deterministic || std::ranges::all_of(processes, [&](const auto& process) {
            return process->waits_for_an_event ||
                   !(draws_random_numbers || edits_the_net || is_free_standing || spiking);
          });
@@ -142,6 +142,10 @@ command_definition site::command(std::string verb, const state<float>& argument,
     result.scalars.push_back(number.reader());
   }
   return result;
+}
+
+event_output::event_output(unit_type* owner, std::string name) : output(owner, std::move(name)) {
+  owner->definition().fields.back()->is_events = true;
 }
 
 noise::noise(unit_type* owner) : definition_(&owner->definition()) {

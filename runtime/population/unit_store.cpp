@@ -42,6 +42,9 @@ void unit_store::reset() {
       posted_[field].set_all(0);
     }
   }
+  if (definition_->starts_fresh) {
+    std::ranges::for_each(used_, [](counters& stamps) { stamps.set_all(0); });
+  }
   clamps_.set_all(0);
   set_lanes(lanes_);
 }
@@ -141,10 +144,32 @@ void unit_store::fill(const query::fill& asked) {
   });
 }
 
-std::uint64_t unit_store::hash() const {
+void unit_store::copy(const query::copy& asked) {
+  column& values = columns_[asked.field.index];
+  const std::size_t size = values.element_bytes();
+  for (std::size_t first = 0, end = 0; first < members_.size(); first = end) {
+    // Members rise, so one look tells whether all the rest are neighbours.
+    const bool is_last_run = members_.back() - members_[first] == members_.size() - 1 - first;
+    end = is_last_run ? members_.size() : first + 1;
+    while (end < members_.size() && members_[end] == members_[end - 1] + 1) {
+      ++end;
+    }
+    const std::size_t offset = members_[first] * size;
+    if (asked.source != nullptr) {
+      std::memcpy(values.at(0, first), asked.source + offset, (end - first) * size);
+    } else {
+      std::memcpy(asked.target + offset, values.at(0, first), (end - first) * size);
+    }
+  }
+}
+
+std::uint64_t unit_store::hash(hash_scope scope) const {
   std::uint64_t sum = 0;
   std::vector<std::byte> row;
   for (std::size_t field = 0; field < columns_.size(); ++field) {
+    if (scope == hash_scope::units && definition_->fields[field]->is_scratch) {
+      continue;
+    }
     const column& values = columns_[field];
     const element_type element = definition_->fields[field]->element;
     const field_hasher hasher({layer_, kind::column, field}, element);
@@ -165,7 +190,7 @@ std::uint64_t unit_store::hash() const {
 }
 
 void unit_store::answer(const query::any& question, query_answer& result) {
-  std::visit(overloaded{[&](const query::hash&) { result.hash += hash(); },
+  std::visit(overloaded{[&](const query::hash& asked) { result.hash += hash(asked.scope); },
                         [&](const query::gather& asked) {
                           if (holds(asked.field)) {
                             result.pieces.push_back(gather(asked.field));
@@ -179,6 +204,11 @@ void unit_store::answer(const query::any& question, query_answer& result) {
                         [&](const query::fill& asked) {
                           if (holds(asked.field)) {
                             fill(asked);
+                          }
+                        },
+                        [&](const query::copy& asked) {
+                          if (holds(asked.field)) {
+                            copy(asked);
                           }
                         },
                         [&](const query::set_lanes& asked) { set_lanes(asked.lanes); },

@@ -40,9 +40,10 @@ private:
   counters& record(const field_address& field);
   field_piece gather(const field_address& field);
   void assign(const field_address& field, const field_values& values);
+  void copy(const query::copy& asked);
   void fill(const query::fill& asked);
   void set_lanes(std::size_t lanes);
-  std::uint64_t hash() const;
+  std::uint64_t hash(hash_scope scope) const;
 
   const model_context* model_;
   layer_id layer_;

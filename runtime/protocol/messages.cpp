@@ -62,7 +62,8 @@ GANGLION_FIELDS(site_description, name, type, into, weight, keys)
 GANGLION_FIELDS(background_input, rate, weight, input)
 GANGLION_FIELDS(added_unit, id, initial)
 GANGLION_FIELDS(layer, name, unit_type, size, keys, initial, cols, sites, added, removed, node,
-                background)
+                background, names)
+GANGLION_FIELDS(slice, first, rows, cols, row_step, col_step, members, by_member)
 GANGLION_FIELDS(channel::output, layer, field)
 GANGLION_FIELDS(channel::feed, name, element, width, per_lane)
 GANGLION_FIELDS(channel::reduction, source, type)
@@ -88,6 +89,12 @@ GANGLION_FIELDS(field_values, element, row_starts, bytes, origin)
 GANGLION_FIELDS(query::assign, field, values)
 GANGLION_FIELDS(query::fill, field, values)
 GANGLION_FIELDS(query::retire, units)
+
+template <class Archive>
+void serialize(Archive& /*io*/, ganglion::query::copy& /*question*/) {
+  throw Exception("memory is lent only within a process");
+}
+
 GANGLION_FIELDS(fed_values, values, stamp)
 GANGLION_FIELDS(host_command::run, program, start, steps, counts, steps_after, is_one_tick)
 GANGLION_FIELDS(host_command::ask, question)
@@ -118,10 +125,10 @@ GANGLION_FIELDS(query_answer, hash, pieces, waits, requests, diverged, spikes, s
 GANGLION_FIELDS(event_log, marks, fires, hops, work, spikes)
 GANGLION_FIELDS(reply, units, events, steps, jobs, is_unsettled, tick_reached, spawned, nodes,
                 packets, addressed, delivered, links)
-GANGLION_FIELDS(stall_report, failures, waits)
+GANGLION_FIELDS(stall_report, failures, waits, batches_sent, batches_heard)
 
 // Of packets.
-GANGLION_FIELDS(content::posting, channel, count, values, positions, stamp, stamps)
+GANGLION_FIELDS(content::posting, channel, count, values, positions, stamp, stamps, coding)
 
 template <class Archive>
 void serialize(Archive& io, ganglion::content::latest& values) {

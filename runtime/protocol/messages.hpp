@@ -8,10 +8,10 @@
 namespace ganglion {
 
 /// Raise it with any change to a message, or to a type that one carries.
-constexpr int protocol_version = 5;
+constexpr int protocol_version = 7;
 
 enum class message_kind : std::uint32_t {
-  packets,  ///< For a node. The host passes them on, unread, from worker to worker.
+  packets,  ///< For a node. The host passes on, unread, those for a worker.
   config,   ///< Starts the run.
   edits,
   probe,  ///< Asks for a `stall_report`, as soon as none of the worker's actors can move.

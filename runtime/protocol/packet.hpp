@@ -23,6 +23,13 @@ struct onward_targets {
 /// How many packets each node has been sent. Those that have none are left out.
 using packet_counts = std::map<node_id, std::uint64_t>;
 
+/// How a posting holds its values. Places count lane after lane, in 32 bits, and others are 0.
+enum class value_coding : std::uint8_t {
+  all,
+  spikes,  ///< The places of those that are 1.
+  events   ///< The places of some, and then their floats.
+};
+
 namespace content {
 
 /// Values of an output, from one PE. Empty if its units had a turn and were silent.
@@ -33,6 +40,7 @@ struct posting {
   position_list positions;  ///< Among those that the reader takes from this PE. Null for all.
   std::uint64_t stamp = 0;
   std::shared_ptr<const std::vector<std::uint64_t>> stamps;  ///< If set, one for each value.
+  value_coding coding = value_coding::all;
 };
 /// Under the free clock: all of an output's values from one PE. It makes the one before it useless.
 struct latest : posting {

@@ -46,6 +46,8 @@ std::uint64_t reply::take(firing_record& fired) {
 void stall_report::merge(stall_report&& other) {
   std::ranges::move(other.failures, std::back_inserter(failures));
   waits.merge(other.waits);
+  batches_sent += other.batches_sent;
+  batches_heard += other.batches_heard;
 }
 
 std::string stall_report::describe() const {

@@ -71,6 +71,9 @@ struct reply {
 struct stall_report {
   std::vector<std::string> failures;
   std::map<node_id, std::vector<std::string>> waits;
+  // Straight between workers.
+  std::uint64_t batches_sent = 0;
+  std::uint64_t batches_heard = 0;
 
   void merge(stall_report&& other);
   std::string describe() const;

@@ -7,6 +7,8 @@
 
 #include <ganglion/detail/overloaded.hpp>
 
+#include "simulation/checkpoint_identity.hpp"
+
 namespace ganglion {
 
 namespace {
@@ -22,6 +24,9 @@ void require_sound(bool holds, std::string_view part) {
 }
 
 json settings_json(const setting& value) {
+  if (value.is_array() && value.names_file()) {
+    return stand_in_for_array(value);
+  }
   if (value.is_table() || value.is_list()) {
     json whole = value.is_table() ? json::object() : json::array();
     for (const setting& part : value.is_table() ? value.as_table() : value.as_list()) {
@@ -284,6 +289,23 @@ snapshot net_from(const json& net, const contents_reader& arrays) {
   return result;
 }
 
+json bookmark_json(const bookmark& place, contents_writer& arrays) {
+  return {{"first_step", place.first_step},           {"steps", place.steps},
+          {"steps_done", place.steps_done},           {"updates", place.updates},
+          {"silence_allowed", place.silence_allowed}, {"callbacks", arrays.add(place.callbacks)}};
+}
+
+bookmark bookmark_from(const json& place, const contents_reader& arrays) {
+  bookmark result{place.at("first_step"),
+                  place.at("steps"),
+                  place.at("steps_done"),
+                  place.at("silence_allowed"),
+                  arrays.entries(place.at("callbacks")),
+                  place.at("updates")};
+  require_sound(result.steps_done <= result.steps, "its place lies past the end");
+  return result;
+}
+
 checkpoint identity_from(const json& header, const std::string& name) {
   const auto source = std::make_shared<setting_source>(setting_source{name, {}, true});
   require_sound(header.at("experiment").is_object(), "it has no settings");
@@ -319,11 +341,11 @@ checkpoint_contents lay_out(const checkpoint& saved) {
   if (saved.files_hash) {
     header["files_hash"] = *saved.files_hash;
   }
-  if (const auto& place = saved.place) {
-    header["place"] = {
-        {"first_step", place->first_step},           {"steps", place->steps},
-        {"steps_done", place->steps_done},           {"updates", place->updates},
-        {"silence_allowed", place->silence_allowed}, {"callbacks", arrays.add(place->callbacks)}};
+  if (saved.place) {
+    header["place"] = bookmark_json(*saved.place, arrays);
+  }
+  if (saved.last_call) {
+    header["last_call"] = bookmark_json(*saved.last_call, arrays);
   }
   return arrays.finish(header);
 }
@@ -337,14 +359,10 @@ checkpoint take_in(std::string_view header, std::span<const std::byte> arrays,
   saved.progress = reader.entries(whole.at("progress"));
   saved.training = reader.entries(whole.at("training"));
   if (whole.contains("place")) {
-    const json& place = whole.at("place");
-    saved.place = bookmark{place.at("first_step"),
-                           place.at("steps"),
-                           place.at("steps_done"),
-                           place.at("silence_allowed"),
-                           reader.entries(place.at("callbacks")),
-                           place.at("updates")};
-    require_sound(saved.place->steps_done <= saved.place->steps, "its place lies past the end");
+    saved.place = bookmark_from(whole.at("place"), reader);
+  }
+  if (whole.contains("last_call")) {
+    saved.last_call = bookmark_from(whole.at("last_call"), reader);
   }
   return saved;
 } catch (const json::exception& error) {

@@ -249,6 +249,31 @@ void deployment::assign(layer_id layer, std::string_view field, field_values val
   spikes_are_stale_ |= found.address.what == field_address::kind::spikes;
 }
 
+std::optional<named_field> deployment::find_flat(layer_id layer, std::string_view field) const {
+  if (workers_ || position_.lanes > 1 || !model_.net().at(layer).removed.empty() ||
+      find_site(model_.schema(), layer, field)) {
+    return std::nullopt;
+  }
+  named_field found = find_field(model_.schema(), layer, field);
+  return found.address.what == field_address::kind::column ? std::optional(std::move(found))
+                                                           : std::nullopt;
+}
+
+void deployment::copy(layer_id layer, std::string_view field, std::span<std::byte> target,
+                      std::span<const std::byte> source) {
+  const std::optional<named_field> found = find_flat(layer, field);
+  if (!found ||
+      target.size() + source.size() != model_.net().at(layer).size * found->element.size) {
+    model_.schema().refuse(
+        layer, fmt::format("'{}' does not have these values, one for each unit", field));
+  }
+  if (!source.empty()) {
+    come_to_rest();
+    latches_are_stale_ = true;
+  }
+  ask(query::copy(found->address, target.data(), source.data()));
+}
+
 void deployment::fill(layer_id layer, std::string_view field,
                       std::span<const std::uint32_t> members, const field_values& values) {
   const ganglion::layer& units = model_.net().at(layer);

@@ -2,6 +2,7 @@
 
 #include <ganglion/simulation.hpp>
 
+#include "population/fields.hpp"
 #include "simulation/command_channel.hpp"
 #include "simulation/cost_meter.hpp"
 #include "timekeeping/timekeeper.hpp"
@@ -59,6 +60,11 @@ public:
   field_values gather(layer_id layer, std::string_view field, std::vector<field_piece> held = {});
   void assign(layer_id layer, std::string_view field, field_values values);
   /// `values` has one for each of `members`.
+  /// See `simulation::flat_element`.
+  std::optional<named_field> find_flat(layer_id layer, std::string_view field) const;
+  /// One of the two spans is empty.
+  void copy(layer_id layer, std::string_view field, std::span<std::byte> target,
+            std::span<const std::byte> source);
   void fill(layer_id layer, std::string_view field, std::span<const std::uint32_t> members,
             const field_values& values);
   void set_lanes(std::size_t lanes);

@@ -30,16 +30,29 @@ void host::require_answers() const {
 
 std::uint64_t host::repeat(const plan& step, std::uint64_t steps) {
   parts_->pauses.note_repeat(step);
-  if (takes_changes()) {
-    return simulation_.advance(step, steps);
+  std::optional<bookmark> place;
+  std::uint64_t steps_now = steps;
+  if (!takes_changes()) {
+    if (replay_->passes_over(step, steps)) {
+      parts_->ledger.note_progress(steps);
+      return steps;
+    }
+    place = replay_->arrive(&step);
+    steps_now = replay_->has_nothing_left() ? place->steps_done : steps;
+    replay_.reset();
   }
-  if (replay_->passes_over(step, steps)) {
-    parts_->ledger.note_progress(steps);
-    return steps;
+  const std::uint64_t done = parts_->loop.repeat(step, steps_now, place ? &*place : nullptr);
+  if (const repeat_call& call = parts_->ledger.call();
+      call.is_counted() && parts_->pauses.has_handler()) {
+    last_call_ = with_callbacks({call.first_step,
+                                 steps + (call.has_ended ? 1 : 0),
+                                 done,
+                                 parts_->ledger.silence_allowed(),
+                                 {},
+                                 call.updates},
+                                &step);
   }
-  const bookmark place = replay_->arrive(&step);
-  replay_.reset();
-  return parts_->loop.repeat(step, steps, &place);
+  return done;
 }
 
 void host::assign(layer_id layer, std::string_view field, field_values values) {
@@ -156,6 +169,10 @@ void host::set_save_points(save_points points) {
   parts_->pauses.set(std::move(points), simulation_.steps());
 }
 
+bool host::may_pause() const {
+  return parts_->pauses.has_points() || is_catching_up();
+}
+
 bool host::has_stopped() const {
   return parts_->pauses.has_stopped();
 }
@@ -180,7 +197,9 @@ void host::return_to(bookmark place, std::function<void()> on_arrival) {
 }
 
 void host::skip_to_bookmark() {
-  if (replay_) {
+  if (replay_ && replay_->leads_to_end()) {
+    replay_.reset();
+  } else if (replay_) {
     replay_->skip_to_goal();
   }
 }

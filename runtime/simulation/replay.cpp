@@ -4,7 +4,18 @@ namespace ganglion {
 
 bool replay::passes_over(const plan& step, std::uint64_t steps) {
   const bool counts = !step.is_preparation && steps > 0;
-  if (counts && steps_ == goal_.first_step && steps == goal_.steps) {
+  if (counts && !goal_.is_end && steps_ == goal_.first_step && steps >= goal_.steps) {
+    return false;
+  }
+  // The last call of a shorter run may have been cut short, or have had no steps at all.
+  if (const std::uint64_t end = goal_.first_step + goal_.steps_done;
+      goal_.is_end && !step.is_preparation && steps >= end - steps_) {
+    if (step.remember && goal_.callbacks.empty() && end > steps_) {
+      throw input_error("the version that saved it did not keep what a longer run needs");
+    }
+    has_nothing_left_ = goal_.steps_done < goal_.steps;
+    goal_.first_step = steps_;
+    goal_.steps_done = end - steps_;
     return false;
   }
   if (step.until || step.on_state) {

@@ -18,7 +18,12 @@ public:
 
   /// False for the repeat of the goal. Throws `input_error` if the run cannot come to that.
   bool passes_over(const plan& step, std::uint64_t steps);
-  bool is_at_pause() const { return goal_.steps == 0 && goal_.first_step == steps_; }
+  bool leads_to_end() const { return goal_.is_end; }
+  /// Whether the repeat of the goal had ended by its own `until`.
+  bool has_nothing_left() const { return has_nothing_left_; }
+  bool is_at_pause() const {
+    return !goal_.is_end && goal_.steps == 0 && goal_.first_step == steps_;
+  }
   /// Gives `step`, which may be null, and the model what they knew there.
   bookmark arrive(const plan* step);
 
@@ -28,6 +33,7 @@ private:
   bookmark goal_;
   std::function<void()> on_arrival_;
   std::uint64_t steps_ = 0;
+  bool has_nothing_left_ = false;
 };
 
 }  // namespace ganglion

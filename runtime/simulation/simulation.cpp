@@ -4,6 +4,7 @@
 
 #include <ganglion/detail/wording.hpp>
 
+#include "network/synapse_drawer.hpp"
 #include "population/fields.hpp"
 #include "simulation/simulation_parts.hpp"
 #include "simulation/snapshots.hpp"
@@ -34,6 +35,12 @@ std::vector<connection> connections_of(const model_context& model, projection_id
     model.wiring(id).connections_of(member, row);
   }
   return row;
+}
+
+field_values gather_weights(deployment& net, projection_id id) {
+  const schema& types = net.model().schema();
+  return assemble(net.ask(query::gather{weights_of(types, id)}).pieces, element_of<float>(),
+                  types.net().at(types.net().at(id).target).size);
 }
 
 }  // namespace
@@ -67,11 +74,45 @@ void simulation::write(layer_id layer, std::string_view field, field_values valu
   parts_->net.assign(layer, field, std::move(values));
 }
 
+std::optional<element_type> simulation::flat_element(layer_id layer, std::string_view field) const {
+  const auto found = parts_->net.find_flat(layer, field);
+  return found ? std::optional(found->element) : std::nullopt;
+}
+
+void simulation::read_flat(layer_id layer, std::string_view field, std::span<std::byte> values) {
+  parts_->net.copy(layer, field, values, {});
+}
+
+void simulation::write_flat(layer_id layer, std::string_view field,
+                            std::span<const std::byte> values) {
+  parts_->net.copy(layer, field, {}, values);
+}
+
 std::vector<std::uint32_t> simulation::sources_of(projection_id id, std::uint32_t member) const {
   std::vector<std::uint32_t> sources;
   std::ranges::transform(connections_of(parts_->net.model(), id, member),
                          std::back_inserter(sources), &connection::source);
   return sources;
+}
+
+bool simulation::is_connected(unit_ref source, unit_ref target) const {
+  for (const unit_ref end : {source, target}) {
+    if (index_of(end.layer) >= net().layers().size() || end.member >= net().at(end.layer).size) {
+      throw input_error(
+          fmt::format("there is no unit {} in layer {}", end.member, index_of(end.layer)));
+    }
+  }
+  const model_context& model = parts_->net.model();
+  for (const auto& projections : model.schema().at(target.layer).projections_by_input) {
+    for (const projection_id id : projections) {
+      const auto* output = std::get_if<channel::output>(&net().at(net().at(id).source));
+      if (output != nullptr && output->layer == source.layer &&
+          std::ranges::count(sources_of(id, target.member), source.member) > 0) {
+        return true;
+      }
+    }
+  }
+  return false;
 }
 
 std::vector<float> simulation::weights_of(projection_id id, std::uint32_t member) {
@@ -90,6 +131,53 @@ std::vector<float> simulation::weights_of(projection_id id, std::uint32_t member
     }
   }
   return weights;
+}
+
+connection_list simulation::list_connections(projection_id id) {
+  const model_context& model = parts_->net.model();
+  const bool is_shared = model.schema().at(id).shares_with.has_value();
+  connection_list all;
+  std::vector<drawn_synapse> synapses;
+  std::optional<synapse_drawer> drawer;
+  if (model.schema().is_spiking()) {
+    drawer.emplace(model.wired(), id);
+  }
+  for (const std::uint32_t member : net().at(net().at(id).target).members()) {
+    for (const connection& one : connections_of(model, id, member)) {
+      all.sources.push_back(one.source);
+      all.targets.push_back(member);
+      if (is_shared) {
+        all.weights.push_back(model.wiring(id).weight(member, one));
+      }
+    }
+    if (drawer) {
+      drawer->list(member, true, synapses);
+      std::ranges::transform(synapses, std::back_inserter(all.delays), &drawn_synapse::delay);
+    }
+  }
+  if (!is_shared) {
+    const field_values rows = gather_weights(parts_->net, id);
+    all.weights.assign(rows.as<float>().begin(), rows.as<float>().end());
+  }
+  return all;
+}
+
+void simulation::write_weights(projection_id id, std::span<const float> weights) {
+  deployment& nodes = parts_->net;
+  const schema& types = nodes.model().schema();
+  if (types.at(id).shares_with) {
+    types.refuse(net().at(id).target,
+                 "these weights are shared, and cannot change; give them as a list of their own");
+  }
+  field_values rows = gather_weights(nodes, id);
+  if (rows.row_starts.back() != weights.size()) {
+    throw input_error(fmt::format("{} for {}", counted(weights.size(), "weight"),
+                                  counted(rows.row_starts.back(), "connection")));
+  }
+  std::ranges::copy(std::as_bytes(weights), rows.bytes.begin());
+  nodes.come_to_rest();
+  nodes.ask(query::assign{ganglion::weights_of(types, id),
+                          std::make_shared<const field_values>(std::move(rows))});
 }
 
 spike_counts simulation::count_spikes() {

@@ -35,6 +35,23 @@ void restore_controllers(deployment& net, const std::optional<snapshot::controll
   }
 }
 
+/// Each row of `earlier`, and then what that of `fresh` has beyond it.
+field_values overlay(const field_values& earlier, const field_values& fresh) {
+  field_values result{fresh.element};
+  for (std::uint32_t member = 0; member + 1 < fresh.row_starts.size(); ++member) {
+    const auto row = [&](const field_values& all) {
+      return std::span(all.bytes)
+          .first(all.row_starts[member + 1] * all.element.size)
+          .subspan(all.row_starts[member] * all.element.size);
+    };
+    const auto rest = row(fresh).subspan(std::min(row(earlier).size(), row(fresh).size()));
+    result.bytes.insert(result.bytes.end(), row(earlier).begin(), row(earlier).end());
+    result.bytes.insert(result.bytes.end(), rest.begin(), rest.end());
+    result.row_starts.push_back(result.bytes.size() / fresh.element.size);
+  }
+  return result;
+}
+
 }  // namespace
 
 snapshot save_state(deployment& net) {
@@ -104,6 +121,34 @@ void restore_state(deployment& net, const snapshot& saved) {
   position.late_spikes = saved.late_spikes;
   net.restore_clock(saved.clock);
   restore_controllers(net, saved.controllers);
+}
+
+snapshot graft(const snapshot& earlier, snapshot fresh,
+               const std::function<bool(layer_id, std::string_view)>& is_new) {
+  if (!earlier.edits.empty() || earlier.layers.size() > fresh.layers.size() ||
+      (earlier.clock && earlier.clock->is_under_way)) {
+    throw input_error(
+        "a net cannot go on from one that has more layers, has been edited, or is under way on the "
+        "simulated clock");
+  }
+  for (std::size_t layer = 0; layer < earlier.layers.size(); ++layer) {
+    for (auto& [name, values] : fresh.layers[layer]) {
+      const auto old = earlier.layers[layer].find(name);
+      if (old == earlier.layers[layer].end() || is_new(id_at<layer_id>(layer), name)) {
+        continue;
+      }
+      if (old->second.row_starts.size() != values.row_starts.size() ||
+          old->second.element != values.element) {
+        throw input_error(fmt::format("layer {} has another size or type than before", layer + 1));
+      }
+      values = overlay(old->second, values);
+    }
+  }
+  fresh.steps = earlier.steps;
+  fresh.ticks = earlier.ticks;
+  fresh.synaptic_events = earlier.synaptic_events;
+  fresh.late_spikes = earlier.late_spikes;
+  return fresh;
 }
 
 }  // namespace ganglion

@@ -9,4 +9,8 @@ snapshot save_state(deployment& net);
 /// Requires that the net has had the snapshot's edits. Throws `input_error` if it does not fit.
 void restore_state(deployment& net, const snapshot& saved);
 
+/// `fresh`, at the step of `earlier` and with its values. See `session::take_over`.
+snapshot graft(const snapshot& earlier, snapshot fresh,
+               const std::function<bool(layer_id, std::string_view)>& is_new);
+
 }  // namespace ganglion

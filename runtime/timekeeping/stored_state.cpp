@@ -71,7 +71,13 @@ GANGLION_FIELDS(machine_state, now, serial, events, copies, free_copies, links, 
 template <class Archive>
 void serialize(Archive& io, ganglion::content::posting& posting) {
   auto positions = posting.positions ? *posting.positions : std::vector<std::uint32_t>();
-  io(posting.channel, posting.count, posting.values, positions, posting.stamp);
+  // A count leaves two bits free, which format 3 had as 0.
+  constexpr unsigned count_bits = 30;
+  static_assert(ganglion::units_max < 1U << count_bits);
+  std::uint32_t coded = posting.count | static_cast<std::uint32_t>(posting.coding) << count_bits;
+  io(posting.channel, coded, posting.values, positions, posting.stamp);
+  posting.count = coded % (1U << count_bits);
+  posting.coding = static_cast<ganglion::value_coding>(coded >> count_bits);
   if (Archive::is_loading::value && !positions.empty()) {
     posting.positions = std::make_shared<const std::vector<std::uint32_t>>(std::move(positions));
   }

@@ -30,6 +30,9 @@ endpoint endpoint::parse(std::string_view text) {
 }
 
 std::string endpoint::text() const {
+  if (is_rank()) {
+    return fmt::format("{} {}", host, port);
+  }
   return fmt::format("{}:{}", host.find(':') != std::string::npos ? "[" + host + "]" : host, port);
 }
 

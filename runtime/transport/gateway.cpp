@@ -5,14 +5,14 @@
 namespace ganglion {
 
 gateway::gateway(const partitioned_model& model, std::size_t own_process, std::size_t processes,
-                 sender send)
+                 process_links links)
     : processes_(assign_processes(model, processes)),
       own_process_(own_process),
-      send_(std::move(send)) {}
+      links_(std::move(links)) {}
 
 void gateway::send(node_id node, const packet_batch& packets) {
   const auto process = static_cast<std::uint32_t>(process_of(node));
-  send_(process, encode({message_kind::packets, generation_, process, node}, packets));
+  links_.send(process, encode({message_kind::packets, generation_, process, node}, packets));
 }
 
 inbound_queue::attachment::attachment(inbound_queue& queue, engine& actors) : queue_(&queue) {

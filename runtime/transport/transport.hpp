@@ -59,6 +59,8 @@ public:
   virtual std::uint16_t listen(const endpoint& own) = 0;
   /// Any thread may call it.
   virtual void send(connection_id connection, std::string message) = 0;
+  /// Idle threads call it. A transport that has to be polled then answers sooner.
+  virtual void look_for_mail() {}
 };
 
 // `listener` must outlive the transport.
@@ -67,9 +69,16 @@ std::unique_ptr<transport> make_socket_transport(transport_settings given,
 std::unique_ptr<transport> make_in_process_transport(transport_settings given,
                                                      transport_listener& listener);
 
+/// For rank 0 of the `cluster` that this process has joined.
+std::unique_ptr<transport> make_cluster_transport(transport_settings given,
+                                                  transport_listener& listener);
+
 /// The one that reaches places like `place`.
 inline std::unique_ptr<transport> make_transport(const endpoint& place, transport_settings given,
                                                  transport_listener& listener) {
+  if (place.is_rank()) {
+    return make_cluster_transport(std::move(given), listener);
+  }
   return (place.is_in_process() ? make_in_process_transport : make_socket_transport)(
       std::move(given), listener);
 }

@@ -59,7 +59,10 @@ private:
     const std::lock_guard guard(mutex_);
     open_connection_ = peer;
     waiting_ = latest_ = std::make_shared<worker_session>(
-        [this, peer](std::string message) { transport_->send(peer, std::move(message)); });
+        process_links{[this, peer](std::size_t, std::string message) {
+          transport_->send(peer, std::move(message));
+        }},
+        false);
     changed_.notify_all();
   }
 

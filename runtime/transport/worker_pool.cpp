@@ -39,9 +39,10 @@ worker_pool::worker_pool(const machine& hardware, const registry& types, const r
 
 remote_nodes& worker_pool::configure(const partitioned_model& model) {
   gateway_.emplace(model, 0, hardware_->process_count(),
-                   [this](std::size_t process, std::string message) {
-                     send_batch(process, std::move(message));
-                   });
+                   process_links{[this](std::size_t process, std::string message) {
+                                   send_batch(process, std::move(message));
+                                 },
+                                 [this] { transport_->look_for_mail(); }});
   const envelope head = next_generation(message_kind::config);
   worker_config given = make_worker_config(model, *hardware_);
   for (given.process = 1; given.process < given.process_count; ++given.process) {
@@ -82,7 +83,7 @@ std::optional<stall_report> worker_pool::run_until_packets(engine& actors) {
       return std::nullopt;
     }
     const bool is_answered = known && known->answers_missing == 0;
-    if (is_answered && known->batches_before == batches_) {
+    if (is_answered && known->batches_before == batches_ && known->shows_rest_among_workers()) {
       return std::move(known->found);
     }
     if (!actors.sleep(rest_before_inquiry) && (!known || is_answered)) {
@@ -102,7 +103,8 @@ std::optional<worker_pool::inquiry> worker_pool::last_inquiry() {
 void worker_pool::start_inquiry() {
   {
     const std::lock_guard guard(mutex_);
-    inquiry_ = {batches_, hardware_->workers.size()};
+    inquiry_ = {
+        batches_, hardware_->workers.size(), {}, inquiry_ ? inquiry_->found.batches_heard : 0};
   }
   for (std::size_t process = 1; process < hardware_->process_count(); ++process) {
     transport_->send(connection_of(process), encode({message_kind::probe}, std::string()));

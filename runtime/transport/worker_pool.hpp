@@ -10,9 +10,9 @@ namespace ganglion {
 
 /// The host's side of its workers.
 ///
-/// Each has a connection to the host alone, which passes batches on from one to another. So a
-/// worker never dials an address that a peer has named, and no message can overtake one that caused
-/// it.
+/// Over sockets each has a connection to the host alone, which passes batches on from one to
+/// another. So a worker never dials an address that a peer has named. The ranks of a cluster send
+/// to each other directly.
 class worker_pool final : transport_listener {
 public:
   /// Connects to each. Throws `run_error`, naming one that cannot be had. `hardware` must outlive
@@ -36,6 +36,10 @@ private:
     std::uint64_t batches_before = 0;
     std::size_t answers_missing = 0;
     stall_report found;
+    std::uint64_t heard_before = 0;  ///< The `batches_heard` of the round before.
+
+    /// Mattern's test: all that workers have sent each other had arrived before this round began.
+    bool shows_rest_among_workers() const { return found.batches_sent == heard_before; }
   };
 
   void on_open(connection_id connection, const std::string& address) override;

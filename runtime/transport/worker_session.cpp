@@ -18,6 +18,17 @@ void worker_session::take(std::string message) {
   mail_.nudge();
 }
 
+void worker_session::take_from_worker(std::string batch) {
+  mail_.deliver(std::move(batch));
+  ++batches_heard_;
+}
+
+void worker_session::send_batch(std::size_t process, std::string batch) {
+  const bool is_direct = reach_workers_ && process != 0;
+  batches_sent_ += is_direct ? 1 : 0;
+  links_.send(is_direct ? process : 0, std::move(batch));
+}
+
 void worker_session::end() {
   {
     const std::lock_guard guard(mutex_);
@@ -41,7 +52,7 @@ std::optional<std::string> worker_session::work(const registry& types, std::size
       run(std::move(*message), types, threads);
     } catch (const std::exception& error) {
       failure = error.what();
-      send_(encode({message_kind::refusal}, *failure));
+      links_.send(0, encode({message_kind::refusal}, *failure));
     }
   }
   return failure;
@@ -56,7 +67,8 @@ void worker_session::run(std::string message, const registry& types, std::size_t
                             .should_stop = [this] { return has_ended_.load(); }};
   const auto model = build_from_config(std::move(given), types, options);
   gateway others(*model, process, processes,
-                 [this](std::size_t, std::string batch) { send_(std::move(batch)); });
+                 {[this](std::size_t to, std::string batch) { send_batch(to, std::move(batch)); },
+                  links_.look_for_mail});
   engine actors(*model, options, &others);
   const inbound_queue::attachment attached(mail_, actors);
   const auto begin = [&](std::uint32_t generation) {
@@ -66,6 +78,7 @@ void worker_session::run(std::string message, const registry& types, std::size_t
   for (begin(first_generation); !has_ended_;) {
     // An answer is true only if the actors rest after the probe has come.
     const bool was_probed = is_probed_;
+    const std::uint64_t heard = batches_heard_;
     if (actors.run_until([&] { return has_config_ || has_ended_; })) {
       if (const auto round = next_config()) {
         model->adopt(follow_edits(body_of<worker_edits>(*round), *model));
@@ -73,7 +86,10 @@ void worker_session::run(std::string message, const registry& types, std::size_t
       }
     } else if (was_probed) {
       is_probed_ = false;
-      send_(encode({message_kind::stall_report}, actors.inquire()));
+      stall_report found = actors.inquire();
+      found.batches_sent = batches_sent_;
+      found.batches_heard = heard;
+      links_.send(0, encode({message_kind::stall_report}, found));
     } else if (!is_probed_) {
       actors.sleep(std::chrono::hours(1));
     }

@@ -10,11 +10,13 @@ namespace ganglion {
 /// A worker's part in one run.
 class worker_session {
 public:
-  /// `send` reaches the host, from any thread.
-  explicit worker_session(std::function<void(std::string message)> send) : send_(std::move(send)) {}
+  /// Unless they `reach_workers`, all that it sends goes to process 0.
+  worker_session(process_links links, bool reach_workers)
+      : links_(std::move(links)), reach_workers_(reach_workers) {}
 
-  // These two are for the transport's thread.
+  // These three are for the transport's thread.
   void take(std::string message);
+  void take_from_worker(std::string batch);
   void end();
 
   /// Builds and runs its actors, until the end. Returns why it could not, if so.
@@ -25,7 +27,12 @@ private:
   std::optional<std::string> next_config();
   void run(std::string message, const registry& types, std::size_t threads);
 
-  std::function<void(std::string)> send_;
+  void send_batch(std::size_t process, std::string batch);
+
+  process_links links_;
+  bool reach_workers_;
+  std::atomic<std::uint64_t> batches_sent_ = 0;
+  std::atomic<std::uint64_t> batches_heard_ = 0;
   inbound_queue mail_;
   std::mutex mutex_;
   std::condition_variable changed_;

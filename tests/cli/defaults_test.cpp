@@ -160,6 +160,7 @@ TEST_CASE("--out replaces only what a run wrote and nobody has changed") {
         "--set 'model.hidden=[]'");
   CHECK(shell("cd mine; LC_ALL=C ls | xargs; cat report.html outputs.npy weights_3.npy").out ==
         "outputs.npy outputs.out.npy report.html report.out.html result.json scaling.csv "
+        "test_rows.npy "
         "weights_1.npy weights_3.npy\nnotes\nchanged\nchanged\n");
 }
 
@@ -172,7 +173,8 @@ TEST_CASE("a folder of version 0.1 is known by its result") {
       "\"digest\": \"0\"}' >result.json; "
       "touch -d '1 hour' weights_2.npy; cd ..; ganglion run $examples/xor.toml --out older");
   CHECK(shell("LC_ALL=C ls older | xargs").out ==
-        "mine.npy outputs.npy report.html result.json weights_1_seed1.npy weights_2.npy "
+        "mine.npy outputs.npy report.html result.json test_rows.npy weights_1_seed1.npy "
+        "weights_2.npy "
         "weights_7.npy\n");
 }
 
@@ -225,7 +227,7 @@ TEST_CASE("a type that is unknown or does nothing gets a message that helps") {
   types.topologies.add("fussy", "", [](const topology_setup&) -> std::unique_ptr<topology> {
     throw std::runtime_error("no");
   });
-  const setting changed = cli::read_experiment(
+  const setting changed = frontend::read_experiment(
       {write_file("ring.toml", "machine.pes = 3"), {"machine.topology=grid"}}, types);
   CHECK(changed.find("machine")->as_table().size() == 1);
 }

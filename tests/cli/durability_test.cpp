@@ -190,8 +190,8 @@ TEST_CASE(
         {digest});
     // A program of the library names its checkpoint only when it runs.
     registry types = builtin_types();
-    experiment trial(cli::read_experiment({scratch_path(fmt::format("old/{}.toml", name))}, types),
-                     types);
+    experiment trial(
+        frontend::read_experiment({scratch_path(fmt::format("old/{}.toml", name))}, types), types);
     CHECK(fmt::format(
               "{:016x}",
               trial.run({}, {.resume = scratch_path(fmt::format("old/{}-1.ckpt", name))}).digest) ==

@@ -43,6 +43,12 @@ TEST_CASE("the machine command lists the paths that a run's report draws") {
   const auto result =
       shell("ganglion run $examples/slots.toml --set model.iterations=0 --json --out paths").json();
   CHECK(result["slots"]["time_quantum"] == slots["time_quantum"]);
+  double hops = 0;
+  for (const auto& path : slots["paths"]) {
+    hops += static_cast<double>(path["nodes"].size() - 1);
+  }
+  CHECK(result["slots"]["use"] ==
+        hops / (slots["time_quantum"].get<double>() * result["actors"]["pes"].get<double>()));
   check_holds(read_file(scratch_path("paths/report.html")),
               {"<h2>Paths</h2>", "Unit 0 to 16, slots " + slots["paths"][0]["start"].dump(),
                "PE 227 has failed", R"(class="cut" d="M230 210v20")"});

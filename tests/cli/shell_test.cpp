@@ -86,13 +86,33 @@ TEST_CASE("the shell steers a NIL program and takes its statements") {
       {"2 updates", "0 updates", "a0.000000", "3 updates", "b6.000000", "5 updates"});
 }
 
+TEST_CASE("the shell says whether units are connected") {
+  check_holds(said_by(chain(),
+                      "connected 0 2\nconnected 2 0\ndisconnect in[0] 2\nconnected 0 2\n"
+                      "connected in \"the out\"\n"),
+              {"yes\nno\n", "no\n3 of 4 pairs\n"});
+  check_holds(said_by("$examples/nil/dynamic.nil", "connected 1 3\nconnected nde[1] 5\n"),
+              {"yes\nno\n"});
+}
+
+TEST_CASE("a round neighbourhood reads the disc around its target") {
+  const std::string sheet = write_file("sheet.toml", R"(
+    model.kind = "network"
+    layer = [{ name = "a", unit = "input", rows = 9, cols = 9, initial = 1 }, { name = "b", unit = "linear", rows = 9, cols = 9 }]
+    connect = [{ from = "a", to = "b", pattern = "neighbourhood", radius = 3, round = true }])");
+  check_holds(said_by(sheet,
+                      "connected a b[40]\nconnected a b[0]\nconnected a[20] b[40]\n"
+                      "connected a[11] b[40]\nstep\nshow layer b"),
+              {"29 of 81 pairs\n11 of 81 pairs\nyes\nno\n", "11 to 29"});
+}
+
 TEST_CASE("a script ends at its first wrong command and names the line") {
   const std::vector<std::pair<std::string, std::string>> cases{
-      {"setp", "did you mean"},          {"show inn", "did you mean 'in'?"},
-      {"set in[2] 1", "no such units"},  {"set in y one", "expected a number"},
-      {"step -1", "a number of steps"},  {"draw in y 0 0", "too many"},
-      {"show layer \"in", "not closed"}, {"connect 3 0", "no site"},
-      {"load none.toml", "cannot read"}, {"save chain.toml", "something else"}};
+      {"setp", "did you mean"},           {"show inn", "did you mean 'in'?"},
+      {"set in[2] 1", "reaches outside"}, {"set in y one", "expected a number"},
+      {"step -1", "a number of steps"},   {"draw in y 0 0", "too many"},
+      {"show layer \"in", "not closed"},  {"connect 3 0", "no site"},
+      {"load none.toml", "cannot read"},  {"save chain.toml", "something else"}};
   for (const auto& [command, wanted] : cases) {
     const finished_program done = follow(chain(), "\n" + command + "\nhelp\n");
     CHECK(done.status == 2);

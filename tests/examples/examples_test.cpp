@@ -21,6 +21,7 @@ const std::map<std::string, transcript> transcripts{
     {"cuba", {"--set run.duration=200", "ffec8bfded3c1686", {{"spikes", 4475}}}},
     {"encoder", {"", "38cd7226cf3c30af", {{"accuracy", 1.0}}}},
     {"fashion-classifier", {"--set run.steps=20", "31dd74e0a001c4d7", {}}},
+    {"fashion-convolution", {"--set run.steps=20", "ded7710628333925", {}}},
     {"fashion-map",
      {"--set run.steps=200 --set model.rows=4 --set model.cols=4", "6560bc25fc157714", {}}},
     {"four-colours", {"", "004991a239d7ca0b", {{"conflicts", 0}, {"vertices", 13}}}},
@@ -86,6 +87,19 @@ TEST_CASE("the study of bounds runs and its relaxation ends in one state under a
   const std::string relaxation = "ganglion run --json $examples/studies/relaxation.toml ";
   check_holds(done.out, {shell(relaxation + "--set run.mode=synchronous").json()["digest"]});
   check_holds(read_file(scratch_path("study/colouring/report.html")), {"<svg"});
+}
+
+TEST_CASE("the study of speed-up rises and then falls") {
+  const auto points =
+      shell(
+          "ganglion sweep --json $examples/studies/speed-up.toml --set model.iterations=2 --vary "
+          "machine.dimension=0,4,9 --vary machine.cost.preset=red-storm")
+          .json()["points"];
+  const auto seconds = [&](std::size_t point) {
+    return points.at(point)["result"]["traffic"]["simulated_seconds"].get<double>();
+  };
+  CHECK(seconds(1) < seconds(0));
+  CHECK(seconds(1) < seconds(2));
 }
 
 TEST_CASE("each example has its line in the list") {

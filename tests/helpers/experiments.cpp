@@ -29,7 +29,7 @@ const registry& builtin_types() {
 
 setting parse_toml(const std::string& text, const overrides& changes) {
   registry types = builtin_types();
-  return cli::read_experiment({write_file("test.toml", text), changes}, types);
+  return frontend::read_experiment({write_file("test.toml", text), changes}, types);
 }
 
 const named_array& outcome::array(std::string_view name) const {

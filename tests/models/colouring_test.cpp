@@ -39,6 +39,18 @@ std::int64_t count_conflicts(const outcome& found) {
          2;
 }
 
+TEST_CASE("Schmidt's rule rests just when no unit's draw can matter") {
+  const std::string path = colouring_of("path.csv", "0,1\n1,2\n2,0\n2,3\n", 3);
+  for (const std::string seed : {"seed=1", "seed=2", "seed=3"}) {
+    const outcome found = run(path, {"model.rule=schmidt", seed});
+    CHECK(found.result<std::string>("state") == "fixpoint");
+    CHECK(found.result<std::int64_t>("conflicts") == 0);
+  }
+  CHECK(run(path, {"model.rule=schmidt", "model.colours=2", "run.steps=200"})
+            .result<std::string>("state") != "fixpoint");
+  check_holds(refusal(path, {"model.rule=schmidt", "model.temperature=1"}), {"no temperature"});
+}
+
 TEST_CASE("the net colours the queens' graph in every mode") {
   for (const std::string mode :
        {"synchronous", "serial", "random-serial", "bounded", "asynchronous"}) {

@@ -147,7 +147,7 @@ TEST_CASE("an error gives its file and line and column and shows the line") {
       {one_node, "output “a”;", "straight quotes"},
       {one_node, "/* open", "no end"},
       {one_node, "output 1 + \"a\";", "not a string"},
-      {one_node, "add winner([a]) -> ([c])", "defines or uses"}};
+      {one_node, "add winer([a]) -> ([c])", "there is no function 'winer'"}};
   for (const auto& [network, commands, wanted] : cases) {
     check_holds(refusal_of(network, commands), {"test.nil:", wanted, "^"});
   }

@@ -142,7 +142,7 @@ TEST_CASE("an observer that does not fit is refused before the run") {
   check_fault("kind = 'recoder'", "did you mean 'recorder'?");
   check_fault("kind = 'recorder', file = 'a.csv', fields = ['twise']", "did you mean 'twice'?");
   check_fault("kind = 'recorder', file = 'a.csv', fields = ['twice.in.weight']", "weights'?");
-  check_fault("kind = 'recorder', file = 'a.csv', fields = ['twice[3]']", "no range within 0:3");
+  check_fault("kind = 'recorder', file = 'a.csv', fields = ['twice[3]']", "keep it within 0:3");
   check_fault("kind = 'trace', file = 'a', nodes = [3]", "nodes");
   check_fault("kind = 'trace', file = 'a', steps = [4, 2]", "steps");
   check_fault("kind = 'links', file = 'a' }, { kind = 'pes', file = './a'", "another observer");

@@ -31,7 +31,7 @@ floats inputs_everywhere(const network& net) {
 
 TEST_CASE("a slice finds each of its members again and no other") {
   const slice all = slice::whole(63, 9);
-  for (const slice part :
+  for (const slice& part :
        {all, all.part({1, 6, 2}, {2, 9, 3}), all.part({3, 4}, {0, 9}), all.part({0, 7}, {8, 9}),
         all.part({1, 7}, {1, 9}).part({0, 6, 9}, {1, 8, 2})}) {
     std::size_t found = 0;

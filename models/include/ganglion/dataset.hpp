@@ -73,7 +73,7 @@ struct dataset {
   bool test_is_cue = false;  ///< The test rows held only some inputs. See `data_source::load`.
 
   row_recipe recipe;
-  /// After `load_new_rows`: where each test row stood among its file's rows, from 0.
+  /// For a holdout, and after `load_new_rows`: where each test row stood in its file, from 0.
   std::vector<std::size_t> test_positions;
 
   const examples& test() const { return separate_test ? *separate_test : train; }

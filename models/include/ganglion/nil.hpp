@@ -23,6 +23,8 @@ public:
   virtual std::vector<std::size_t> nodes_of(std::string_view function) = 0;
   /// What a node last sent from the first element of its first output vector.
   virtual float first_output(host& net, std::size_t node) = 0;
+  /// Whether a link leads from the first node to the second.
+  virtual bool is_connected(host& net, std::size_t writer, std::size_t reader) = 0;
   /// A clamped node does not fire.
   virtual void set_clamp(host& net, std::size_t node, bool is_clamped) = 0;
   /// Empties every link and every node's variables. Weights and edits stay.
@@ -35,5 +37,10 @@ public:
   virtual std::optional<std::string> save(host& net, const std::filesystem::path& file) = 0;
   virtual void load(host& net, const std::filesystem::path& file) = 0;
 };
+
+enum class nil_translation { cpp, ucl };
+
+/// The code of every function in a program, or in a file of functions. Throws `input_error`.
+std::string translate_nil(std::string name, std::string_view text, nil_translation to);
 
 }  // namespace ganglion

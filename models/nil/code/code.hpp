@@ -7,22 +7,23 @@
 
 namespace ganglion::nil {
 
-// NIL is compiled for a stack machine. Every value is a double, which holds any int and any 32-bit
-// real exactly, and every name has become the address of a cell.
+// The parser writes postfix code, in which every name has become the address of a cell. A
+// function's is lowered to the form of form/form.hpp. The host runs the rest as it is, on a stack
+// of doubles, since it must pause at any request. A checkpoint holds the position of an
+// instruction.
 
 enum class type : std::uint8_t { integer, real, character, text };
 
 enum class op : std::uint8_t {
   halt,
-  push,  ///< `number`.
+  push,  ///< `number`. b: its `type`.
   duplicate,
   load,     ///< Cell a.
   element,  ///< From an index to its address, in the array of b cells at a.
   confine,  ///< Takes a length, and requires the index below it to lie within that.
   flatten,  ///< From row, column, rows and columns to an index.
   load_at,
-  store_at,  ///< Takes an address and a value. Unless a is 0, it also sets the cell a further on
-             ///< to 1.
+  store_at,  ///< Takes an address and a value.
   to_real,
   to_integer,
   negate,
@@ -41,13 +42,16 @@ enum class op : std::uint8_t {
   equal,
   unequal,
   is_zero,
-  maths,   ///< Function a of `maths_functions`.
-  chance,  ///< From two bounds to a real between them.
-  jump,    ///< To a.
-  jump_if_zero,
-  loop,     ///< A jump back, at which the stack is empty and the run may be stopped.
-  request,  ///< Of the surroundings: `verb`, with a and b.
+  maths,         ///< Function a of `maths_functions`.
+  chance,        ///< From two bounds to a real between them.
+  jump,          ///< To a. b: the `construct` that it is part of.
+  jump_if_zero,  ///< The same.
+  loop,          ///< A jump back, at which the stack is empty and the run may be stopped.
+  request,       ///< Of the surroundings: `verb`, with a and b.
+  emit,          ///< A spike.
 };
+
+enum class construct : std::uint8_t { branch, loop, conjunction, disjunction };
 
 /// They stand in groups, by what carries them out. Names are positions in `code::texts`. Each takes
 /// its operands in this order.
@@ -84,7 +88,7 @@ enum class verb : std::uint8_t {
   is_at_end,      ///< File.
 };
 
-enum class role : std::uint8_t { input, weight, output, dimension, local };
+enum class role : std::uint8_t { input, weight, output, dimension, local, spikes };
 
 struct instruction {
   op what = op::halt;

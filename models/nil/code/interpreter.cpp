@@ -15,62 +15,30 @@ namespace {
 
 constexpr std::uint32_t loops_between_looks = 1U << 12U;
 
-double as_integer(double value) {
-  if (!(value > INT32_MIN - 1.0 && value < INT32_MAX + 1.0)) {
-    throw fault{std::isnan(value) ? "this is no number, so no int can hold it"
-                                  : fmt::format("{} is more than an int can hold", value)};
-  }
-  return static_cast<std::int32_t>(value);
+std::int32_t pop_integer(operands& stack) {
+  return static_cast<std::int32_t>(stack.pop());
 }
 
-double divide_whole(double dividend, double divisor) {
-  if (divisor == 0) {
-    throw fault{"this divides an int by 0"};
-  }
-  return as_integer(dividend / divisor);
+void confine(const instruction& next, operands& stack) {
+  const std::int32_t length = pop_integer(stack);
+  stack.push(within(pop_integer(stack), length, next.place));
 }
 
-std::string_view name_at(const code& whole, offset place) {
-  const std::string_view rest = std::string_view(whole.origin->text).substr(place);
-  return rest.substr(0, rest.find_first_of("[,; \t\r\n"));
+void find_element(const instruction& next, operands& stack) {
+  stack.push(next.a - 1.0 +
+             within(pop_integer(stack), static_cast<std::int32_t>(next.b), next.place));
 }
 
-void require_within(const code& whole, const instruction& next, double index, double length) {
-  if (index < 1 || index > length) {
-    throw fault{describe_bad_index(static_cast<std::int64_t>(index), name_at(whole, next.place),
-                                   static_cast<std::int64_t>(length))};
-  }
+void flatten_index(const instruction& next, operands& stack) {
+  const std::int32_t cols = pop_integer(stack);
+  const std::int32_t rows = pop_integer(stack);
+  const std::int32_t col = pop_integer(stack);
+  stack.push(flatten(pop_integer(stack), col, rows, cols, next.place));
 }
 
-void confine(const code& whole, const instruction& next, operands& stack) {
-  const double length = stack.pop();
-  require_within(whole, next, stack.top(), length);
-}
-
-void find_element(const code& whole, const instruction& next, double& index) {
-  require_within(whole, next, index, next.b);
-  index += next.a - 1.0;
-}
-
-void flatten(const code& whole, const instruction& next, operands& stack) {
-  const double cols = stack.pop();
-  const double rows = stack.pop();
-  const double col = stack.pop();
-  double& row = stack.top();
-  if (row < 1 || row > rows || col < 1 || col > cols) {
-    throw fault{fmt::format("the index {}:{} lies outside {}[1..{}:1..{}]", row, col,
-                            name_at(whole, next.place), rows, cols)};
-  }
-  row = (row - 1) * cols + col;
-}
-
-void store(const instruction& next, std::span<double> memory, operands& stack) {
+void store(std::span<double> memory, operands& stack) {
   const double value = stack.pop();
-  const auto address = static_cast<std::size_t>(stack.pop());
-  memory[address] = value;
-  if (next.a != 0) {
-    memory[address + next.a] = 1;
-  }
+  memory[static_cast<std::size_t>(stack.pop())] = value;
 }
 
 void apply_maths(const maths_function& function, operands& stack) {
@@ -78,13 +46,13 @@ void apply_maths(const maths_function& function, operands& stack) {
   stack.top() = function.of(stack.top(), second);
 }
 
-void operate(op what, operands& stack) {
+void operate(op what, offset place, operands& stack) {
   const auto combine = [&](auto operation) {
     const double right = stack.pop();
     stack.top() = operation(stack.top(), right);
   };
   const auto of_integers = [&](auto operation) {
-    return combine([&](double left, double right) { return as_integer(operation(left, right)); });
+    return combine([&](double left, double right) { return whole(operation(left, right), place); });
   };
   const auto of_reals = [&](auto operation) {
     return combine([&](double left, double right) {
@@ -99,7 +67,7 @@ void operate(op what, operands& stack) {
     case op::multiply_integers:
       return of_integers(std::multiplies());
     case op::divide_integers:
-      return combine(divide_whole);
+      return combine([&](double left, double right) { return quotient(left, right, place); });
     case op::add_reals:
       return of_reals(std::plus());
     case op::subtract_reals:
@@ -131,6 +99,12 @@ std::string describe_bad_index(std::int64_t index, std::string_view vector, std:
   return fmt::format("the index {} lies outside {}[1..{}]", index, vector, length);
 }
 
+std::string describe(const operation_fault& found, const source& origin) {
+  const std::string_view rest = std::string_view(origin.text).substr(found.place);
+  return origin.message(found.place, fmt::format(fmt::runtime(found.why),
+                                                 rest.substr(0, rest.find_first_of("[,; \t\r\n"))));
+}
+
 void interpret(const code& whole, std::size_t start, std::span<double> memory, operands& stack,
                surroundings& around) {
   const instruction* next = nullptr;
@@ -148,25 +122,25 @@ void interpret(const code& whole, std::size_t start, std::span<double> memory, o
           stack.push(memory[next->a]);
           break;
         case op::element:
-          find_element(whole, *next, stack.top());
+          find_element(*next, stack);
           break;
         case op::confine:
-          confine(whole, *next, stack);
+          confine(*next, stack);
           break;
         case op::flatten:
-          flatten(whole, *next, stack);
+          flatten_index(*next, stack);
           break;
         case op::load_at:
           stack.top() = memory[static_cast<std::size_t>(stack.top())];
           break;
         case op::store_at:
-          store(*next, memory, stack);
+          store(memory, stack);
           break;
         case op::to_real:
           stack.top() = static_cast<float>(stack.top());
           break;
         case op::to_integer:
-          stack.top() = as_integer(stack.top());
+          stack.top() = nil::whole(stack.top(), next->place);
           break;
         case op::negate:
           stack.top() = -stack.top();
@@ -175,7 +149,7 @@ void interpret(const code& whole, std::size_t start, std::span<double> memory, o
           stack.top() = static_cast<double>(stack.top() == 0);
           break;
         case op::maths:
-          apply_maths(maths_functions()[next->a], stack);
+          apply_maths(maths_functions.at(next->a), stack);
           break;
         case op::chance: {
           const double high = stack.pop();
@@ -198,11 +172,13 @@ void interpret(const code& whole, std::size_t start, std::span<double> memory, o
           around.carry_out(*next, whole, stack);
           break;
         default:
-          operate(next->what, stack);
+          operate(next->what, next->place, stack);
       }
     }
   } catch (const fault& found) {
     throw run_error(whole.origin->message(next->place, found.why) + found.details);
+  } catch (const operation_fault& found) {
+    throw run_error(describe(found, *whole.origin));
   }
 }
 

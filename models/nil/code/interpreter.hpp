@@ -27,7 +27,7 @@ class surroundings {
 public:
   virtual ~surroundings() = default;
   /// In [0, 1).
-  virtual float draw() = 0;
+  virtual float draw() { return 0; }
   /// Called now and then by loops, with the instruction that comes next. It may throw.
   virtual void look_up(std::size_t /*next*/) {}
   /// It may throw `fault`.
@@ -42,6 +42,9 @@ struct fault {
 };
 
 std::string describe_bad_index(std::int64_t index, std::string_view vector, std::int64_t length);
+
+/// With its line.
+std::string describe(const operation_fault& found, const source& origin);
 
 /// Runs `whole` from `start` to a `halt`, and leaves its results on `stack`. Throws `run_error`.
 void interpret(const code& whole, std::size_t start, std::span<double> memory, operands& stack,

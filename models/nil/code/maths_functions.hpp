@@ -1,7 +1,9 @@
 #pragma once
 
-#include <span>
+#include <array>
 #include <string_view>
+
+#include <ganglion/nil_unit.hpp>
 
 namespace ganglion::nil {
 
@@ -12,9 +14,28 @@ struct maths_function {
   std::size_t arity;
   gives result;
   double (*of)(double, double);
+
+  template <double (*Function)(double)>
+  static constexpr maths_function of_one(std::string_view name, gives result = gives::real) {
+    return {name, 1, result, [](double x, double) { return Function(x); }};
+  }
 };
 
-/// Each gives the same bits on every machine.
-std::span<const maths_function> maths_functions();
+inline constexpr std::array maths_functions{
+    maths_function::of_one<functions::exp>("exp"),
+    maths_function::of_one<functions::log>("log"),
+    maths_function::of_one<functions::sqrt>("sqrt"),
+    maths_function{"pow", 2, maths_function::gives::real, functions::pow},
+    maths_function::of_one<functions::sin>("sin"),
+    maths_function::of_one<functions::cos>("cos"),
+    maths_function::of_one<functions::tanh>("tanh"),
+    maths_function::of_one<functions::sigmoid>("sigmoid"),
+    maths_function::of_one<functions::floor>("floor", maths_function::gives::integer),
+    maths_function::of_one<functions::ceil>("ceil", maths_function::gives::integer),
+    maths_function::of_one<functions::round>("round", maths_function::gives::integer),
+    maths_function::of_one<functions::abs>("abs", maths_function::gives::as_its_arguments),
+    maths_function{"min", 2, maths_function::gives::as_its_arguments, functions::min},
+    maths_function{"max", 2, maths_function::gives::as_its_arguments, functions::max},
+    maths_function{"mod", 2, maths_function::gives::as_its_arguments, functions::mod}};
 
 }  // namespace ganglion::nil

@@ -31,8 +31,9 @@ void expression_compiler::emit_at(const token& place, op what, std::uint32_t a, 
   out_->instructions.push_back({.what = what, .a = a, .b = b, .place = place.place});
 }
 
-void expression_compiler::emit_push(double number) {
-  out_->instructions.push_back({.what = op::push, .number = number});
+void expression_compiler::emit_push(double number, type kind) {
+  out_->instructions.push_back(
+      {.what = op::push, .b = static_cast<std::uint32_t>(kind), .number = number});
 }
 
 void expression_compiler::emit_request(const token& place, verb what, std::uint32_t a,
@@ -114,10 +115,11 @@ void expression_compiler::emit_logic(const token& sign, type left) {
   if (sign.is("or")) {
     emit(op::is_zero);
   }
-  const std::size_t to_shortcut = emit(op::jump_if_zero);
+  const construct part = sign.is("or") ? construct::disjunction : construct::conjunction;
+  const std::size_t to_shortcut = emit_jump(op::jump_if_zero, part);
   right_side();
   emit(op::is_zero);
-  const std::size_t to_end = emit(op::jump);
+  const std::size_t to_end = emit_jump(op::jump, part);
   land(to_shortcut);
   emit_push(sign.is("or") ? 1 : 0);
   land(to_end);
@@ -203,7 +205,7 @@ type expression_compiler::signed_value() {
   const type found = signed_value();
   require_number(sign, found);
   if (sign.is("-")) {
-    emit(op::negate);
+    emit_at(sign, op::negate);
   }
   if (found != type::real) {
     emit_at(sign, op::to_integer);
@@ -239,11 +241,9 @@ type expression_compiler::literal() {
   if (what == token::kind::symbol || what == token::kind::end) {
     tokens_->expected("a value");
   }
-  emit_push(tokens_->take().number);
-  if (what == token::kind::character) {
-    return type::character;
-  }
-  return what == token::kind::real ? type::real : type::integer;
+  const type number = what == token::kind::real ? type::real : type::integer;
+  emit_push(tokens_->take().number, number);
+  return what == token::kind::character ? type::character : number;
 }
 
 type expression_compiler::other_value() {
@@ -258,7 +258,7 @@ void expression_compiler::refuse_unknown_name() const {
   std::vector<std::string> known = names_->names();
   if (tokens_->peek(1).is("(")) {
     known.clear();
-    for (const maths_function& function : maths_functions()) {
+    for (const maths_function& function : maths_functions) {
       known.emplace_back(function.name);
     }
   }
@@ -334,7 +334,7 @@ const variable& expression_compiler::address() {
 
 std::optional<type> expression_compiler::try_maths() {
   const token& name = tokens_->peek();
-  const auto all = maths_functions();
+  const std::span all = maths_functions;
   const auto function = std::ranges::find(all, name.spelling, &maths_function::name);
   if (function == all.end() || !tokens_->peek(1).is("(")) {
     return std::nullopt;

@@ -30,7 +30,10 @@ protected:
   scope& names() const { return *names_; }
 
   void emit_at(const token& place, op what, std::uint32_t a = 0, std::uint32_t b = 0);
-  void emit_push(double number);
+  void emit_push(double number, type kind = type::integer);
+  std::size_t emit_jump(op what, construct part) {
+    return emit(what, 0, static_cast<std::uint32_t>(part));
+  }
   void emit_request(const token& place, verb what, std::uint32_t a = 0, std::uint32_t b = 0);
   /// Makes a jump end at the next instruction.
   void land(std::size_t jump) { out_->instructions[jump].a = landing_ = here(); }

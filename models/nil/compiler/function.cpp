@@ -138,7 +138,7 @@ private:
 
   void lay_out() {
     made_.slots = declare_vectors(role::input);
-    made_.names.assigned_distance = made_.outputs = declare_vectors(role::output);
+    made_.outputs = declare_vectors(role::output);
     made_.names.reserve(made_.outputs);
     declare_vectors(role::weight);
     for (const header_entry& entry : header_) {
@@ -183,6 +183,12 @@ private:
     tokens_->expect("]");
   }
 
+  bool is_dimension(std::uint32_t cell) const {
+    return std::ranges::any_of(made_.names.variables, [&](const auto& entry) {
+      return entry.second.first == cell && entry.second.role == role::dimension;
+    });
+  }
+
   void read_process() {
     statement_compiler compiler(*tokens_, made_.names, made_.body);
     guarded_process& process = made_.processes.emplace_back();
@@ -195,6 +201,9 @@ private:
     if (std::ranges::count(guard_code, op::chance, &instruction::what) > 0) {
       tokens_->refuse(first, "a guard cannot depend on rnd");
     }
+    process.has_moving_guard = std::ranges::any_of(guard_code, [&](const instruction& each) {
+      return each.what == op::load_at || (each.what == op::load && !is_dimension(each.a));
+    });
     for (const token* part = &first; part <= &tokens_->last(); ++part) {
       process.guard_text.append(part->spelling).append(part->is(",") ? " " : "");
     }
@@ -217,17 +226,6 @@ private:
   function made_;
 };
 
-std::int64_t last_index(const variable& vector, std::span<const double> memory) {
-  if (!vector.has_spare_cells) {
-    return vector.size;
-  }
-  double length = 1;
-  for (const extent& axis : vector.axes) {
-    length *= axis.name.empty() ? static_cast<double>(axis.fixed) : memory[axis.cell];
-  }
-  return static_cast<std::int64_t>(length);
-}
-
 }  // namespace
 
 std::string function::name_of(std::uint32_t cell) const {
@@ -239,13 +237,13 @@ std::string function::name_of(std::uint32_t cell) const {
 
 std::pair<std::uint32_t, std::uint32_t> function::slots_of(const guarded_range& range,
                                                            std::span<double> memory,
-                                                           operands& stack,
-                                                           surroundings& around) const {
+                                                           operands& stack) const {
   const parameter& input = parameters[range.input];
   if (!range.start) {
     return {input.cells.first, input.cells.first + input.cells.size};
   }
-  interpret(body, *range.start, memory, stack, around);
+  surroundings none;
+  interpret(body, *range.start, memory, stack, none);
   const std::int64_t last = stack.pop_whole();
   const std::int64_t lowest = stack.pop_whole();
   if (lowest > last) {
@@ -257,6 +255,19 @@ std::pair<std::uint32_t, std::uint32_t> function::slots_of(const guarded_range& 
                       describe_bad_index(lowest < 1 ? lowest : last, input.name, length));
   }
   return {input.cells.first + lowest - 1, input.cells.first + last};
+}
+
+bool function::uses(op what) const {
+  return std::ranges::count(body.instructions, what, &instruction::what) > 0;
+}
+
+void require_no_spikes(const function& compiled) {
+  const auto& all = compiled.body.instructions;
+  if (const auto found = std::ranges::find(all, op::emit, &instruction::what); found != all.end()) {
+    compiled.body.origin->refuse(
+        found->place,
+        R"(a node sends by assigning an output; emit is for a layer of a net whose kind is "spiking")");
+  }
 }
 
 function compile_function(token_reader& tokens, std::span<const std::size_t> lengths) {

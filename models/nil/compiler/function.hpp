@@ -13,6 +13,18 @@ struct parameter {
   variable cells;  ///< Its size is its capacity.
 };
 
+/// Only the elements up to it can have links, or be assigned.
+inline std::uint32_t last_index(const variable& vector, std::span<const double> memory) {
+  if (!vector.has_spare_cells) {
+    return vector.size;
+  }
+  double length = 1;
+  for (const extent& axis : vector.axes) {
+    length *= axis.name.empty() ? static_cast<double>(axis.fixed) : memory[axis.cell];
+  }
+  return static_cast<std::uint32_t>(length);
+}
+
 struct guarded_range {
   std::size_t input;  ///< Among the function's parameters.
   offset place;
@@ -23,6 +35,7 @@ struct guarded_range {
 struct guarded_process {
   std::vector<guarded_range> guard;  ///< Without any, it is always ready.
   std::string guard_text;
+  bool has_moving_guard = false;  ///< Whether a firing may change its ranges.
   std::size_t start = 0;
   std::set<std::uint32_t> outputs;  ///< The first cells of the vectors that it may assign.
 };
@@ -44,9 +57,12 @@ struct function {
   std::string name_of(std::uint32_t cell) const;
   /// The slots from the first of these up to, but without, the second. Throws `run_error`.
   std::pair<std::uint32_t, std::uint32_t> slots_of(const guarded_range& range,
-                                                   std::span<double> memory, operands& stack,
-                                                   surroundings& around) const;
+                                                   std::span<double> memory, operands& stack) const;
+  bool uses(op what) const;
 };
+
+/// For a function that nodes are to run. Throws `input_error`.
+void require_no_spikes(const function& compiled);
 
 /// Reads a function from its `fun` on. `lengths` has the longest list that any node gives each
 /// parameter, and may be shorter or empty. Throws `input_error`.

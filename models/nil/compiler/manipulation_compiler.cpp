@@ -157,7 +157,7 @@ void manipulation_compiler::one_get() {
     emit_request(first, verb::get, start);
   }
   convert(first, type::real, changed.type);
-  emit_store(changed);
+  emit(op::store_at);
 }
 
 void manipulation_compiler::ldconst() {
@@ -234,7 +234,7 @@ void manipulation_compiler::one_reading(type wanted, std::uint32_t file) {
     emit(op::load, file);
     emit_request(name, verb::read, static_cast<std::uint32_t>(wanted));
     convert(name, wanted, changed.type);
-    emit_store(changed);
+    emit(op::store_at);
   };
   if (changed.axes.empty() || tokens().peek(1).is("[")) {
     target();

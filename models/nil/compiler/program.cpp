@@ -129,17 +129,30 @@ void read_network_part(program& whole, token_reader& tokens, std::uint64_t seed)
   fit_functions(whole);
 }
 
-code read_commands(program& whole, token_reader& tokens) {
+/// Each gets a layer, so nets that differ in them cannot load each other.
+void borrow_for_adding(program& whole, const token_reader& tokens, const std::vector<token>& used) {
+  const std::size_t known = whole.functions.size();
+  borrow_from_library(whole, tokens, used);
+  for (const function& each : std::span(whole.functions).subspan(known)) {
+    whole.network_hash = hash_bytes(std::as_bytes(std::span(each.name)), whole.network_hash);
+  }
+  whole.lengths.resize(whole.functions.size());
+}
+
+/// Once the net is built, it has no room for a further function.
+code read_commands(program& whole, token_reader& tokens, bool is_built) {
   code commands{tokens.text()};
   scope variables = whole.variables;  // A line with an error declares nothing.
   manipulation_compiler compiler(tokens, variables, commands);
   compiler.link_names = whole.link_names;
   compiler.statements();
   compiler.emit(op::halt);
+  if (!is_built) {
+    borrow_for_adding(whole, tokens, compiler.functions_used);
+  }
   for (const token& name : compiler.functions_used) {
     if (!whole.function_named(name.spelling)) {
-      refuse_unknown_function(tokens, name, whole.functions,
-                              " that the network part defines or uses");
+      refuse_unknown_function(tokens, name, whole.functions, " that the program defines or uses");
     }
   }
   whole.variables = std::move(variables);
@@ -169,7 +182,7 @@ program compile_program(std::shared_ptr<const source> text, std::uint64_t seed) 
   }
   read_network_part(whole, tokens, seed);
   if (tokens.accept("begin")) {
-    whole.manipulation = read_commands(whole, tokens);
+    whole.manipulation = read_commands(whole, tokens, false);
     if (!tokens.accept("end")) {
       tokens.expected("a statement or 'end'");
     }
@@ -185,7 +198,7 @@ program compile_program(std::shared_ptr<const source> text, std::uint64_t seed) 
 
 code compile_commands(std::shared_ptr<const source> text, program& whole) {
   token_reader tokens(std::move(text));
-  code commands = read_commands(whole, tokens);
+  code commands = read_commands(whole, tokens, true);
   if (!tokens.is_at_end()) {
     tokens.expected("a statement");
   }

@@ -32,8 +32,6 @@ struct variable {
 struct scope {
   std::map<std::string, variable, std::less<>> variables;
   std::uint32_t cells = 0;
-  /// From an output's cell to the one which says that it was assigned.
-  std::uint32_t assigned_distance = 0;
 
   /// Cells that have no name.
   std::uint32_t reserve(std::size_t count) {

@@ -4,6 +4,18 @@
 
 namespace ganglion::nil {
 
+// `emit` is no keyword, so a variable may have that name.
+bool statement_compiler::try_other_statement() {
+  const token& word = tokens().peek();
+  if (word.spelling != "emit" || word.what != token::kind::name ||
+      names().find("emit") != nullptr) {
+    return false;
+  }
+  emit_at(tokens().take(), op::emit);
+  end_statement();
+  return true;
+}
+
 void statement_compiler::statements() {
   while (try_statement()) {
   }
@@ -51,25 +63,21 @@ const variable& statement_compiler::target() {
   return changed;
 }
 
-void statement_compiler::emit_store(const variable& changed) {
-  emit(op::store_at, changed.role == role::output ? names().assigned_distance : 0);
-}
-
 void statement_compiler::assignment() {
   const variable& changed = target();
   tokens().expect(":=");
   expression_as(changed.type);
-  emit_store(changed);
+  emit(op::store_at);
   end_statement();
 }
 
-std::size_t statement_compiler::condition() {
+std::size_t statement_compiler::condition(construct part) {
   const token& first = tokens().peek();
   if (expression() == type::text) {
     tokens().refuse(first, "a string is no condition");
   }
   tokens().expect("->");
-  return emit(op::jump_if_zero);
+  return emit_jump(op::jump_if_zero, part);
 }
 
 void statement_compiler::inner_statements() {
@@ -80,9 +88,9 @@ void statement_compiler::inner_statements() {
 void statement_compiler::choice() {
   std::vector<std::size_t> to_end;
   for (bool has_condition = true; has_condition;) {
-    const std::size_t to_next = condition();
+    const std::size_t to_next = condition(construct::branch);
     inner_statements();
-    to_end.push_back(emit(op::jump));
+    to_end.push_back(emit_jump(op::jump, construct::branch));
     land(to_next);
     if (!tokens().accept("->")) {
       break;
@@ -102,7 +110,7 @@ void statement_compiler::choice() {
 void statement_compiler::repetition() {
   const token& word = tokens().last();
   const std::uint32_t start = here();
-  const std::size_t exit = condition();
+  const std::size_t exit = condition(construct::loop);
   inner_statements();
   tokens().expect("od");
   emit_at(word, op::loop, start);

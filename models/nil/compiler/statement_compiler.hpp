@@ -17,18 +17,17 @@ public:
   std::set<std::uint32_t> take_assigned_outputs() { return std::exchange(assigned_outputs_, {}); }
 
 protected:
-  /// Returns false if none comes next.
-  virtual bool try_other_statement() { return false; }
+  /// Returns false if none comes next. In a function the only one is `emit`.
+  virtual bool try_other_statement();
   /// Like `address`, for a variable that is to be changed.
   const variable& target();
-  void emit_store(const variable& changed);
   void end_statement();
 
 private:
   bool try_statement();
   void assignment();
   /// Returns the jump that is taken if it does not hold.
-  std::size_t condition();
+  std::size_t condition(construct part);
   void inner_statements();
   void choice();
   void repetition();

@@ -42,7 +42,13 @@ void host_interpreter::execute(const code& whole, std::size_t start) {
   builder_ = {};
   line_.clear();
   try {
-    interpret(whole, start, variables_, stack_, *this);
+    try {
+      interpret(whole, start, variables_, stack_, *this);
+    } catch (const run_error&) {
+      nodes_->catch_up();  // A node may have failed before the host did.
+      throw;
+    }
+    nodes_->catch_up();
   } catch (const out_of_steps&) {
     warnings_.emplace_back("run.steps has ended the program before its end");
   } catch (const run_error& error) {
@@ -63,6 +69,7 @@ void host_interpreter::mark(std::size_t start, bool is_between_steps) {
 }
 
 void host_interpreter::look_up(std::size_t next) {
+  nodes_->catch_up();
   if (net().is_asked_to_stop()) {
     mark(next, true);
     nodes_->states().flush();
@@ -71,6 +78,9 @@ void host_interpreter::look_up(std::size_t next) {
 }
 
 void host_interpreter::carry_out(const instruction& request, const code& whole, operands& stack) {
+  if (request.verb != verb::link && request.verb != verb::input && request.verb != verb::run_net) {
+    nodes_->catch_up();
+  }
   if (request.verb <= verb::make_node) {
     if (const auto node = builder_.carry_out(request, whole, stack)) {
       nodes_->add(*node, *whole.origin);

@@ -24,10 +24,14 @@ plan step_driver::step() const {
   return all;
 }
 
+std::uint64_t step_driver::steps_left() const {
+  const std::uint64_t limit = steps_max_.value_or(UINT64_MAX);
+  return limit - std::min(limit, nodes_->states().net().steps() + nodes_->steps_put_off());
+}
+
 bool step_driver::run_steps(std::uint64_t steps) {
-  const std::uint64_t left =
-      steps_max_.value_or(UINT64_MAX) -
-      std::min(steps_max_.value_or(UINT64_MAX), nodes_->states().net().steps());
+  nodes_->catch_up();
+  const std::uint64_t left = steps_left();
   if (left == 0) {
     throw out_of_steps();
   }
@@ -44,8 +48,10 @@ std::uint64_t step_driver::steps_between_looks() const {
 }
 
 void step_driver::run_net() {
-  if (!is_stopped && timing_.mode == mode::serial) {
-    run_steps(2);
+  constexpr std::uint64_t sweeps = 2;
+  if (!is_stopped && timing_.mode == mode::serial &&
+      (steps_left() < sweeps || !nodes_->try_to_put_off([this] { return step(); }, sweeps))) {
+    run_steps(sweeps);
   }
   while (!is_stopped && timing_.mode != mode::serial && run_steps(steps_between_looks())) {
   }

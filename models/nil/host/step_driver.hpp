@@ -26,6 +26,7 @@ public:
 private:
   /// Returns whether any node fired. If none did, no guard is ready.
   bool run_steps(std::uint64_t steps);
+  std::uint64_t steps_left() const;
   std::uint64_t steps_between_looks() const;
 
   live_nodes* nodes_;

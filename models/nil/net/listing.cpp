@@ -43,26 +43,49 @@ std::string list_vectors(live_nodes& net, std::uint32_t node, role use) {
   return fmt::format("{}", fmt::join(lists, ", "));
 }
 
-class no_chance final : public surroundings {
-  float draw() override { return 0; }
-};
+/// The slots of a guard that have links.
+std::vector<std::uint32_t> linked_slots(live_nodes& net, std::uint32_t node,
+                                        const guarded_process& process) {
+  const nil::node& owner = net.list().nodes()[node];
+  const node_memory memory = net.states().to_read(node);
+  operands stack;
+  std::vector<std::uint32_t> slots;
+  for (const guarded_range& range : process.guard) {
+    for (auto [slot, end] = owner.type->slots_of(range, memory.cells(), stack); slot < end;
+         ++slot) {
+      if (owner.links[slot] != no_link) {
+        slots.push_back(slot);
+      }
+    }
+  }
+  return slots;
+}
 
 std::vector<link_id> links_lacking(live_nodes& net, std::uint32_t node,
                                    const guarded_process& process) {
   const nil::node& owner = net.list().nodes()[node];
-  const node_memory memory = net.states().to_read(node);
-  operands stack;
-  no_chance around;
   std::vector<link_id> lacking;
-  for (const guarded_range& range : process.guard) {
-    for (auto [slot, end] = owner.type->slots_of(range, memory.cells(), stack, around); slot < end;
-         ++slot) {
-      if (owner.links[slot] != no_link && !memory.is_fresh(slot, net.latest(owner.links[slot]))) {
-        lacking.push_back(owner.links[slot]);
-      }
+  for (const std::uint32_t slot : linked_slots(net, node, process)) {
+    if (!net.states().to_read(node).is_fresh(slot, net.latest(owner.links[slot]))) {
+      lacking.push_back(owner.links[slot]);
     }
   }
   return lacking;
+}
+
+/// Those of the process, and of the others whose guards it may change.
+std::vector<link_id> links_sent_after(const node& sender, const guarded_process& fired) {
+  std::vector<link_id> links;
+  for (const guarded_process& process : sender.type->processes) {
+    for (const parameter& vector : sender.type->parameters) {
+      if ((&process == &fired || process.has_moving_guard) && vector.cells.role == role::output &&
+          process.outputs.contains(vector.cells.first)) {
+        std::ranges::copy(std::span(sender.links).subspan(vector.cells.first, vector.cells.size),
+                          std::back_inserter(links));
+      }
+    }
+  }
+  return links;
 }
 
 std::string describe_lack(live_nodes& net, const std::vector<link_id>& lacking) {
@@ -115,18 +138,19 @@ std::vector<std::string> describe_status(live_nodes& net, std::uint32_t node) {
   return lines;
 }
 
-// A node that may fire at all is taken to send all its outputs, so this errs only toward yes.
+// A process that may fire is taken to send all that it may assign, so this errs only toward yes.
 bool may_be_sent(live_nodes& net, link_id awaited) {
   struct blocked_process {
     std::uint32_t node;
+    const guarded_process* process;
     std::size_t links_lacking;
   };
   std::vector<blocked_process> blocked;
   std::map<link_id, std::vector<std::size_t>> waiting_for;
-  std::vector<std::uint32_t> may_fire;
+  std::vector<std::size_t> may_fire;
   for (std::uint32_t node = 0; node < net.list().nodes().size(); ++node) {
     const nil::node& each = net.list().nodes()[node];
-    if (each.is_removed) {
+    if (each.is_removed || net.states().to_read(node).is_clamped() != 0) {
       continue;
     }
     for (const guarded_process& process : each.type->processes) {
@@ -134,23 +158,21 @@ bool may_be_sent(live_nodes& net, link_id awaited) {
       for (const link_id id : lacking) {
         waiting_for[id].push_back(blocked.size());
       }
-      blocked.push_back({node, lacking.size()});
-      if (lacking.empty()) {
-        may_fire.push_back(node);
+      if (lacking.empty() && (process.guard.empty() || !linked_slots(net, node, process).empty())) {
+        may_fire.push_back(blocked.size());
       }
+      blocked.push_back({node, &process, lacking.size()});
     }
   }
   std::set<link_id> sent;
   while (!may_fire.empty()) {
-    const nil::node& sender = net.list().nodes()[may_fire.back()];
+    const blocked_process firing = blocked[may_fire.back()];
     may_fire.pop_back();
-    for (const link_id id : std::span(sender.links).subspan(sender.type->slots)) {
-      if (!sent.insert(id).second) {
-        continue;
-      }
-      for (const std::size_t index : waiting_for[id]) {
+    for (const link_id id : links_sent_after(net.list().nodes()[firing.node], *firing.process)) {
+      sent.insert(id);
+      for (const std::size_t index : std::exchange(waiting_for[id], {})) {
         if (--blocked[index].links_lacking == 0) {
-          may_fire.push_back(blocked[index].node);
+          may_fire.push_back(index);
         }
       }
     }

@@ -86,7 +86,11 @@ datum live_nodes::latest(link_id id) {
 
 void live_nodes::input(link_id id, float value) {
   link_state& state = list_.at(id).state;
-  state.given = datum::at(moment_of_host(states_.net().ticks()), std::isnan(value) ? NAN : value);
+  if (state.feed_slot == no_feed_slot) {
+    catch_up();
+  }
+  const std::uint64_t tick = states_.net().ticks() + backlog_.steps * backlog_.ticks_in_a_step;
+  state.given = datum::at(moment_of_host(tick), std::isnan(value) ? NAN : value);
   state.got_at = std::min(state.got_at, state.given.moment() - 1);
   if (state.feed_slot == no_feed_slot) {
     return hand_over(id);
@@ -310,11 +314,50 @@ std::uint64_t live_nodes::run(plan step, std::uint64_t steps) {
   if (net.has_stopped()) {
     throw reached_last_step("the program has stopped");
   }
+  clear_pending();
+  return net.last_updates();
+}
+
+void live_nodes::clear_pending() {
   for (const link_id id : pending_) {
     list_.at(id).state.is_pending = false;
   }
   pending_.clear();
-  return net.last_updates();
+}
+
+bool live_nodes::try_to_put_off(const std::function<plan()>& make_step, std::uint64_t steps) {
+  constexpr std::size_t feed_values_max = 1U << 14U;
+  if (pending_.empty() || states_.net().may_pause()) {
+    return false;
+  }
+  if (backlog_.steps == 0) {
+    states_.flush();
+    states_.forget();
+    backlog_ = {
+        make_step(), 0, steps,
+        static_cast<std::uint64_t>(std::ranges::count(list_.nodes(), false, &node::is_removed))};
+  }
+  backlog_.steps += steps;
+  for (const link_id id : list_.fed_links()) {
+    backlog_.feeds.push_back(list_.at(id).state.given);
+  }
+  clear_pending();
+  if (backlog_.feeds.size() >= feed_values_max) {
+    catch_up();
+  }
+  return true;
+}
+
+void live_nodes::catch_up() {
+  if (backlog_.steps == 0) {
+    return;
+  }
+  backlog due = std::exchange(backlog_, {});
+  due.step.feeders = {feeder::of<datum>(*list_.feed(), [&](std::uint64_t step,
+                                                           std::span<datum> slots) {
+    std::copy_n(&due.feeds[step / due.steps_in_a_call * slots.size()], slots.size(), slots.begin());
+  })};
+  states_.net().repeat(due.step, due.steps);
 }
 
 void live_nodes::remember(memo& notes) {

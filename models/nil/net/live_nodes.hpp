@@ -43,6 +43,13 @@ public:
 
   /// Runs steps of `step`, with the inputs that are pending, and returns how many nodes fired.
   std::uint64_t run(plan step, std::uint64_t steps);
+  /// A call to the net costs more than a tiny net's steps. So serial steps whose results nobody has
+  /// asked for yet may be put off, and then run together. Returns false if these cannot be.
+  /// Meanwhile only `input` may be called. Requires that `steps` is the same each time.
+  bool try_to_put_off(const std::function<plan()>& make_step, std::uint64_t steps);
+  std::uint64_t steps_put_off() const { return backlog_.steps; }
+  /// Runs those.
+  void catch_up();
   /// Gives the net all changes, and the pending inputs too, for steps that take no feed.
   void settle();
 
@@ -58,9 +65,20 @@ private:
   /// Puts an input straight into its readers' cells.
   void hand_over(link_id id);
 
+  void clear_pending();
+
+  struct backlog {
+    plan step;
+    std::uint64_t steps = 0;
+    std::uint64_t steps_in_a_call = 0;
+    std::uint64_t ticks_in_a_step = 0;
+    std::vector<datum> feeds;  ///< One whole feed for each call.
+  };
+
   netlist list_;
   node_states states_{list_};
   std::vector<link_id> pending_;
+  backlog backlog_;
 };
 
 }  // namespace ganglion::nil

@@ -114,15 +114,15 @@ std::vector<connection_ends> netlist::connections_to(port reader) const {
   return all;
 }
 
-network netlist::describe() {
+network netlist::describe(target runner) {
   network net;
   net.place_as_one();
   std::map<const function*, std::size_t> runs;
   for (const node_layer& each : layers_) {
     const std::size_t run = ++runs[each.type];
     net.add(
-        {run == 1 ? each.type->name : fmt::format("{}#{}", each.type->name, run), node_unit_type,
-         each.members,
+        {run == 1 ? each.type->name : fmt::format("{}#{}", each.type->name, run),
+         node_unit_type(runner), each.members,
          node_parameters(*each.type, program_->lengths[each.type - program_->functions.data()])});
   }
   for (std::size_t index = 0; index < links_.size(); ++index) {

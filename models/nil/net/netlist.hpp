@@ -59,7 +59,7 @@ public:
   std::uint32_t add(const node_request& request, const source& origin,
                     const std::function<node_memory(std::uint32_t)>& memory_of);
   /// Call it once the nodes of the network part are added.
-  network describe();
+  network describe(target runner);
 
   /// A new one if there is none. Throws `fault` past the limit.
   link_id link_named(const std::string& name);

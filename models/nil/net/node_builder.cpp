@@ -11,8 +11,14 @@
 namespace ganglion::nil {
 
 std::string link_name(std::string_view name, std::span<const std::int64_t> subscripts) {
-  return subscripts.empty() ? std::string(name)
-                            : fmt::format("{}[{}]", name, fmt::join(subscripts, ":"));
+  std::string text(name);
+  for (std::size_t axis = 0; axis < subscripts.size(); ++axis) {
+    (text += axis == 0 ? '[' : ':') += std::to_string(subscripts[axis]);
+  }
+  if (!subscripts.empty()) {
+    text += ']';
+  }
+  return text;
 }
 
 void node_builder::count_items(double more) {

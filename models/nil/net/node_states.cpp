@@ -2,8 +2,6 @@
 
 #include <numeric>
 
-#include "nil/units/fields.hpp"
-
 namespace ganglion::nil {
 
 std::vector<double> node_states::fetch(layer_id layer, std::size_t row_length) const {

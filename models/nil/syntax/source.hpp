@@ -3,10 +3,9 @@
 #include <cstdint>
 #include <string>
 
-namespace ganglion::nil {
+#include <ganglion/nil_unit.hpp>
 
-/// Bytes from the start of a source's text.
-using offset = std::uint32_t;
+namespace ganglion::nil {
 
 /// The text of a program, or some whole lines of it.
 struct source {

@@ -5,8 +5,7 @@
 #include <ganglion/detail/wording.hpp>
 #include <ganglion/site.hpp>
 
-#include "nil/units/fields.hpp"
-#include "nil/units/process_runner.hpp"
+#include "nil/ucl/loaded_function.hpp"
 
 namespace ganglion::nil {
 
@@ -74,14 +73,18 @@ function compile_again(parameters& keys) {
   token_reader tokens(std::make_shared<const source>(
                           source{parts.text("file", ""), parts.text("lines", ""), number("line")}),
                       number("first"), number("end"));
-  return compile_function(tokens, lengths);
+  function compiled = compile_function(tokens, lengths);
+  require_no_spikes(compiled);
+  return compiled;
 }
 
-class node_unit final : public unit_type {
+/// Latches a node's links, tests its guards and sends its outputs, whatever runs its processes.
+class node_unit : public unit_type {
 public:
   using unit_type::unit_type;
 
   void define() override {
+    definition().draws_random_numbers = type_.uses(op::chance);
     for (std::uint32_t index = 0; index < type_.outputs; ++index) {
       outputs_.emplace_back(this, type_.name_of(type_.slots + index));
     }
@@ -90,54 +93,42 @@ public:
       process(process_name(type_, index)).provided([this, &each](unit u) {
         return naming_the_node(u, [&] { return is_ready(each, u); });
       });
-      // Without `run`, which would have the compiler vectorise an interpreter.
-      definition().processes.back()->body = [this, &each](const unit_run& units) {
-        for (std::size_t at = units.first; at < units.end; ++at) {
-          const unit u(at, 0, units.stride);
-          naming_the_node(u, [&] { fire(each, u); });
+      definition().processes.back()->body = [this, index](const unit_run& units) {
+        try {
+          fire(index, units);
+        } catch (const operation_fault& found) {
+          fail_in(unit(found.unit_index, 0, 0), describe(found, *type_.body.origin));
         }
       };
     }
   }
 
-private:
-  node_memory memory_of(unit u) const { return {type_, memory_[u]}; }
+protected:
+  virtual void fire(std::size_t process, const unit_run& units) = 0;
 
-  template <class Action>
-  auto naming_the_node(unit u, Action action) -> decltype(action()) {
-    try {
-      return action();
-    } catch (const run_error& error) {
-      throw run_error(fmt::format("{}\n  in node {}", error.what(), memory_of(u).number()));
-    }
-  }
+  const function& type() const { return type_; }
+  const unit_parts& parts() const { return parts_; }
 
-  /// A slot without a link blocks nothing, but one at least must be fresh.
-  bool is_ready(const guarded_process& process, unit u) {
+  /// Puts what the links have brought into the cells. Returns the slots that the guard uses up.
+  std::vector<std::uint32_t>& latch(std::size_t process, unit u) {
     const node_memory node = memory_of(u);
-    bool has_fresh = process.guard.empty();
-    for (const guarded_range& range : process.guard) {
-      for (auto [slot, end] = runner_.slots_of(range, node.cells()); slot < end; ++slot) {
-        if (node.is_linked(slot) != 0 && !node.is_fresh(slot, links_[u][slot])) {
-          return false;
+    const datum* const sent = links_[u];
+    for_each_element(role::input, node, [&](std::uint32_t slot) { node.take(slot, sent[slot]); });
+    used_.clear();
+    for (const guarded_range& range : type_.processes[process].guard) {
+      for (auto [slot, end] = naming_the_node(u, [&] { return slots_of(range, node); }); slot < end;
+           ++slot) {
+        if (std::exchange(node.used(slot), node.held(slot)) < node.held(slot)) {
+          used_.push_back(slot);
         }
-        has_fresh |= node.is_linked(slot) != 0;
       }
     }
-    return has_fresh && node.is_clamped() == 0;
+    return used_;
   }
 
-  void fire(const guarded_process& process, unit u) {
+  /// Posts the outputs that were assigned.
+  void send(unit u) {
     const node_memory node = memory_of(u);
-    for (std::uint32_t slot = 0; slot < type_.slots; ++slot) {
-      node.take(slot, links_[u][slot]);
-    }
-    for (const guarded_range& range : process.guard) {
-      for (auto [slot, end] = runner_.slots_of(range, node.cells()); slot < end; ++slot) {
-        node.used(slot) = node.held(slot);
-      }
-    }
-    runner_.run(process, u, node.cells());
     const auto values = node.cells().subspan(type_.slots);
     for (std::uint32_t index = 0; index < type_.outputs; ++index) {
       if (std::exchange(values[type_.outputs + index], 0) != 0) {
@@ -146,18 +137,70 @@ private:
         check_finite(value, "the output", type_.slots + index, node);
       }
     }
+    for_each_element(role::weight, node, [&](std::uint32_t cell) {
+      check_finite(node.cells()[cell], "the weight", cell, node);
+    });
+  }
+
+private:
+  node_memory memory_of(unit u) const { return {type_, parts_.memory[u]}; }
+
+  std::pair<std::uint32_t, std::uint32_t> slots_of(const guarded_range& range,
+                                                   const node_memory& node) {
+    const variable& input = type_.parameters[range.input].cells;
+    return range.start ? type_.slots_of(range, node.cells(), stack_)
+                       : std::pair(input.first, input.first + last_index(input, node.cells()));
+  }
+
+  template <class Visit>
+  void for_each_element(role use, const node_memory& node, Visit visit) const {
     for (const parameter& vector : type_.parameters) {
-      for (std::uint32_t at = 0; vector.cells.role == role::weight && at < vector.cells.size;
-           ++at) {
-        check_finite(node.cells()[vector.cells.first + at], "the weight", vector.cells.first + at,
-                     node);
+      const std::uint32_t count =
+          vector.cells.role == use ? last_index(vector.cells, node.cells()) : 0;
+      for (std::uint32_t at = 0; at < count; ++at) {
+        visit(vector.cells.first + at);
       }
     }
   }
 
+  [[noreturn]] void fail_in(unit u, std::string_view why) const {
+    throw run_error(fmt::format("{}\n  in node {}", why, memory_of(u).number()));
+  }
+
+  template <class Action>
+  auto naming_the_node(unit u, Action action) -> decltype(action()) {
+    try {
+      return action();
+    } catch (const run_error& error) {
+      fail_in(u, error.what());
+    }
+  }
+
+  /// A slot without a link blocks nothing, but one at least must be fresh.
+  bool is_ready(const guarded_process& process, unit u) {
+    const node_memory node = memory_of(u);
+    const datum* const sent = links_[u];
+    bool has_fresh = process.guard.empty();
+    for (const guarded_range& range : process.guard) {
+      for (auto [slot, end] = slots_of(range, node); slot < end; ++slot) {
+        if (node.is_linked(slot) != 0 && !node.is_fresh(slot, sent[slot])) {
+          return false;
+        }
+        has_fresh |= node.is_linked(slot) != 0;
+      }
+    }
+    return has_fresh && node.is_clamped() == 0;
+  }
+
   void check_finite(double value, std::string_view kind, std::uint32_t cell,
                     const node_memory& node) {
-    if (!std::isfinite(value) && definition().not_finite.empty()) {
+    if (!std::isfinite(value)) [[unlikely]] {
+      note_not_finite(kind, cell, node);
+    }
+  }
+
+  void note_not_finite(std::string_view kind, std::uint32_t cell, const node_memory& node) {
+    if (definition().not_finite.empty()) {
       definition().not_finite =
           fmt::format("{} {} of node {}", kind, excerpt(type_.name_of(cell)), node.number());
     }
@@ -165,9 +208,60 @@ private:
 
   function type_ = compile_again(keys());
   slots_input links_{this, std::max(type_.slots, 1U)};
-  cells_field memory_{this, node_memory::size_for(type_)};
+  unit_parts parts_{&definition(), {this, node_memory::size_for(type_)}};
   std::vector<output<datum>> outputs_;
-  process_runner runner_{definition(), type_};
+  operands stack_;
+  std::vector<std::uint32_t> used_;
+};
+
+template <target Target>
+class hosted_node final : public node_unit {
+public:
+  explicit hosted_node(const unit_setup& setup) : node_unit(setup) {
+    if (Target == target::native) {
+      definition().on_create = [this](const unit_run&) { bodies_.prepare(); };
+    }
+  }
+
+private:
+  void fire(std::size_t process, const unit_run& units) override {
+    for (std::size_t index = units.first; index < units.end; ++index) {
+      latch(process, unit(index, 0, 0));
+    }
+    bodies_.run(process, units);
+    for (std::size_t index = units.first; index < units.end; ++index) {
+      send(unit(index, 0, 0));
+    }
+  }
+
+  process_bodies bodies_{type(), form::carrier::node, Target == target::native, parts()};
+};
+
+/// A node that has an emulated PE to itself.
+class ucl_node final : public node_unit {
+public:
+  using node_unit::node_unit;
+
+private:
+  void fire(std::size_t process, const unit_run& units) override {
+    for (std::size_t index = units.first; index < units.end; ++index) {
+      const unit u(index, 0, 0);
+      std::vector<std::uint32_t>& arrived = latch(process, u);
+      std::ranges::sort(arrived);
+      try {
+        const std::uint64_t cycles = code_.run(process, arrived, parts(), u);
+        cycles_[u] += cycles;
+        definition().own_operations += cycles;
+      } catch (operation_fault& found) {
+        found.unit_index = index;
+        throw;
+      }
+      send(u);
+    }
+  }
+
+  state<std::uint64_t> cycles_{this, cycles_field};
+  ucl::loaded_function code_{form::lower(type(), form::carrier::node)};
 };
 
 }  // namespace
@@ -187,7 +281,12 @@ setting node_parameters(const function& type, std::span<const std::size_t> lengt
 
 void add_node_types(registry& types) {
   types.sites.add<links_site_type>("nil-links", "The latest value on each link into a NIL node");
-  types.units.add_part<node_unit>(node_unit_type, "A node of the nil model");
+  types.units.add_part<hosted_node<target::interpreter>>(node_unit_type(target::interpreter),
+                                                         "A node of the nil model");
+  types.units.add_part<hosted_node<target::native>>(node_unit_type(target::native),
+                                                    "One that runs as native code");
+  types.units.add_part<ucl_node>(node_unit_type(target::ucl),
+                                 "One that runs on an emulated UCL PE");
 }
 
 }  // namespace ganglion::nil

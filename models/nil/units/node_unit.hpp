@@ -5,7 +5,7 @@
 
 #include <ganglion/registry.hpp>
 
-#include "nil/compiler/function.hpp"
+#include "nil/units/process_bodies.hpp"
 
 namespace ganglion::nil {
 
@@ -22,6 +22,10 @@ struct datum {
   }
   /// 0 if nothing was ever sent.
   std::uint64_t moment() const { return std::bit_cast<std::uint64_t>(halves); }
+  /// As a node's cells hold it. A signed number converts in one instruction.
+  double moment_in_a_cell() const {
+    return static_cast<double>(std::bit_cast<std::int64_t>(halves));
+  }
 };
 
 /// The host's inputs come before the tick's own outputs.
@@ -51,13 +55,12 @@ public:
 
   /// `sent` is the latest that its link has brought.
   bool is_fresh(std::uint32_t slot, const datum& sent) const {
-    return std::max(held(slot), static_cast<double>(sent.moment())) > used(slot);
+    return std::max(held(slot), sent.moment_in_a_cell()) > used(slot);
   }
 
   /// Puts `sent` in the slot's cell, if it is newer.
   void take(std::uint32_t slot, const datum& sent) const {
-    if (const auto moment = static_cast<double>(sent.moment());
-        is_linked(slot) != 0 && moment >= held(slot)) {
+    if (const auto moment = sent.moment_in_a_cell(); is_linked(slot) != 0 && moment >= held(slot)) {
       held(slot) = moment;
       cells_[slot] = sent.value;
     }
@@ -69,8 +72,12 @@ private:
   std::size_t slots_;
 };
 
-constexpr auto node_unit_type = "nil-node";
-constexpr auto links_site = "links";  ///< A connection's weight is the slot that it leads to.
+inline const char* node_unit_type(target runner) {
+  return std::array{"nil-node", "nil-native-node", "nil-ucl-node"}.at(
+      static_cast<std::size_t>(runner));
+}
+constexpr auto cycles_field = "cycles";  ///< Of a node on the UCL PE.
+constexpr auto links_site = "links";     ///< A connection's weight is the slot that it leads to.
 
 /// The parameters with which that unit type compiles `type` again, wherever it runs.
 setting node_parameters(const function& type, std::span<const std::size_t> lengths);

@@ -18,6 +18,8 @@ struct bookmark {
   std::uint64_t silence_allowed = 0;  ///< Steps in which no firing would be no deadlock.
   memo_entries callbacks;             ///< From `plan::remember`.
   std::uint64_t updates = 0;          ///< In those steps.
+  /// The run had ended with this call, and is now to be longer.
+  bool is_end = false;
 };
 
 /// Steps are numbered from the start of the run, across resumes.

@@ -17,7 +17,8 @@ struct checkpoint {
   memo_entries training;          ///< From `trainable_model::remember_training`.
   /// Of the run's first checkpoint. The run goes on under the defaults of that time.
   std::uint64_t first_format = checkpoint_format;
-  bool is_simulated = false;  ///< Whether the experiment runs under that clock.
+  bool is_simulated = false;          ///< Whether the experiment runs under that clock.
+  std::optional<bookmark> last_call;  ///< Of a run that has ended, if it had one.
 };
 
 /// Throws `input_error`, naming the file, if it is damaged or no checkpoint.

@@ -16,6 +16,9 @@ struct endpoint {
   /// For a `worker` on a thread of the host's own process. It chooses its own port.
   static endpoint in_process() { return {"in process"}; }
   bool is_in_process() const { return host == in_process().host; }
+  /// Of a `cluster`.
+  static endpoint of_rank(std::uint16_t rank) { return {"MPI rank", rank}; }
+  bool is_rank() const { return host == of_rank(0).host; }
 
   std::string text() const;
   /// Only "localhost" and numeric addresses count. Another name could come to mean any host.

@@ -59,8 +59,9 @@ public:
 
   /// The observers of its `[[observer]]` tables join those of `options`. It closes them all.
   experiment_result run(run_options options = {}, const checkpoint_options& saving = {});
-  /// Puts the new rows through the net of the checkpoint that it was made from.
-  named_table apply(checkpoint trained, run_options options = {});
+  /// Puts the new rows through the net of the checkpoint that it was made from. `sent` gets
+  /// what that took.
+  named_table apply(checkpoint trained, run_options options = {}, traffic* sent = nullptr);
 
   const std::string& kind() const { return kind_; }
   std::uint64_t seed() const { return seed_; }

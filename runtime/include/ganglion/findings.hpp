@@ -23,6 +23,8 @@ struct named_array {
   std::vector<std::size_t> shape;
   std::vector<float> values;  ///< Row by row.
   bool is_whole = false;      ///< Whether they are whole numbers, to be saved as such.
+  std::vector<std::int64_t>
+      integers;  ///< In place of `values`, for those that a float would round.
 };
 
 struct named_table {

@@ -76,7 +76,10 @@ public:
   // Saving and resuming.
   /// Replaces those that were set before. The free clock takes none.
   void set_save_points(save_points points);
-  /// Whether their last step has kept another from running.
+  /// Whether the run may be saved, suspended or taken up within a `repeat`. If not, a driver may
+  /// get ahead of the net.
+  bool may_pause() const;
+  /// Whether the save points' last step has kept another from running.
   bool has_stopped() const;
   /// For a driver that works long without a step. If the run is asked to stop, this is a bookmark,
   /// and it throws `interrupted`.
@@ -90,6 +93,9 @@ public:
   /// Meanwhile it counts steps, but calls no feeder or watcher. It cannot know what the net would
   /// have answered, so it throws `input_error` if it is asked.
   void return_to(bookmark place, std::function<void()> on_arrival = {});
+  /// Where the model's last `repeat` ended, with steps left if its `until` ended it. It is kept
+  /// only if there are save points.
+  const std::optional<bookmark>& last_call() const { return last_call_; }
   bool is_catching_up() const { return replay_ != nullptr; }
   /// For a driver that depends on the net's answers, and so remembers its own place: its next
   /// `repeat` that counts is that of the bookmark. Does nothing unless the host is catching up.
@@ -135,6 +141,7 @@ private:
   ganglion::simulation simulation_;
   simulation_parts* parts_;
   std::unique_ptr<replay> replay_;
+  std::optional<bookmark> last_call_;
   std::chrono::duration<double> time_aside_{};
 };
 

@@ -2,6 +2,7 @@
 
 #include <list>
 
+#include <ganglion/detail/selection.hpp>
 #include <ganglion/findings.hpp>
 #include <ganglion/host.hpp>
 
@@ -83,6 +84,9 @@ public:
   /// Files that it has read besides those which its settings name. No output replaces one.
   virtual std::vector<std::filesystem::path> other_inputs() const { return {}; }
 
+  /// The projections of each `[[connect]]` table, if it has those.
+  virtual std::vector<index_range> connect_tables() const { return {}; }
+
   // For checkpoints. The net's own state needs no code, and nor does the place in `run`: see
   // `host::return_to`.
 
@@ -92,6 +96,9 @@ public:
   /// A `session` pauses `run` by suspending it. If other calls work on what `run` is using, say so
   /// here: `run` is then left by an exception, and called again as for a checkpoint.
   virtual bool must_leave_to_pause() const { return false; }
+  /// Keys, such as "model.epochs", that a resumed run may raise. Each must leave the steps that it
+  /// has taken as they were, so no schedule may depend on it.
+  virtual std::vector<std::string> length_keys() const { return {}; }
   /// A hash of what `describe` read from files. With it, a run resumes only from the same data,
   /// wherever that lies. Without it, the files must have the same names.
   virtual std::optional<std::uint64_t> hash_files() const { return std::nullopt; }

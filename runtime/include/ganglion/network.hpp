@@ -65,6 +65,7 @@ struct neighbourhood {
   std::size_t radius = 1;
   bool wraps = false;
   bool has_centre = true;
+  bool is_round = false;  ///< Then it has only those within `radius` as the crow flies.
 
   /// The places that it spans along an axis of this length. Along an axis of one, that is one.
   std::size_t side(std::size_t length) const { return length > 1 ? 2 * radius + 1 : 1; }
@@ -102,8 +103,36 @@ struct mirror {
   projection_id forward;
 };
 
-using any =
-    std::variant<complete, one_to_one, others, neighbourhood, fan_in, chance, edges, mirror, total>;
+/// The sources and the targets are both channels of rows of columns, in that order. Listed weights:
+/// for each target channel, a kernel for each source channel of its group.
+struct convolution {
+  struct axis {
+    std::uint32_t sources = 1;
+    std::uint32_t targets = 1;
+    std::uint32_t taps = 1;
+    std::uint32_t stride = 1;
+    std::uint32_t padding = 0;  ///< Before the first source.
+    std::uint32_t dilation = 1;
+
+    /// Where a target's tap falls, if that is on a source.
+    std::optional<std::uint32_t> source_at(std::uint32_t target, std::uint32_t tap) const {
+      const std::uint64_t padded = std::uint64_t{target} * stride + std::uint64_t{tap} * dilation;
+      return padded >= padding && padded - padding < sources
+                 ? std::optional(static_cast<std::uint32_t>(padded - padding))
+                 : std::nullopt;
+    }
+  };
+
+  std::uint32_t groups = 1;
+  // In each group.
+  std::uint32_t source_channels = 1;
+  std::uint32_t target_channels = 1;
+  axis down;
+  axis across;
+};
+
+using any = std::variant<complete, one_to_one, others, neighbourhood, fan_in, chance, edges, mirror,
+                         total, convolution>;
 
 }  // namespace pattern
 
@@ -145,6 +174,7 @@ struct layer {
 
   std::optional<node_id> node;  ///< If set, all its units sit on this PE, whatever the placement.
   std::vector<background_input> background;
+  std::shared_ptr<const std::vector<std::string>> names;  ///< If set, those of its first members.
 
   std::size_t unit_count() const { return size - removed.size(); }
   /// The members that were there before any edit.
@@ -188,7 +218,8 @@ using any = std::variant<output, feed, reduction, constant>;
 ///
 /// Shared weights are kept once, here. They do not learn, and are no part of their site's fields.
 /// Weights are shared if they have a name. So is the one weight of a regular pattern (complete,
-/// one-to-one, others or neighbourhood) whose site takes no commands, unless `owns_weights`.
+/// one-to-one, others, neighbourhood or convolution) whose site takes no commands, unless
+/// `owns_weights`.
 struct projection {
   channel_id source;
   layer_id target;

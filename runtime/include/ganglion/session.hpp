@@ -34,9 +34,14 @@ public:
   /// Runs the model until `steps` more are done, or to its end. It returns early, with the run
   /// still under way, if it is asked to stop. Requires that the run has neither ended nor failed.
   void advance(std::optional<std::uint64_t> steps = {});
+  /// For a spiking net that has not begun. It goes on from where another stands, whose layers and
+  /// projections its own start with. Fields that both have are taken over, but for those that
+  /// `is_new` names by layer and field. The weights of a site are its "SITE.weights".
+  void take_over(session& earlier, const std::function<bool(layer_id, std::string_view)>& is_new);
   /// Says that the net was changed by hand, so that its earlier states prove no cycle.
   void note_change();
-  /// Scores the net, and leaves it as it was. Requires `has_ended`, and works once.
+  /// Scores the net, and leaves it and the run as they were. Requires that the run has begun, and
+  /// has not failed.
   experiment_result score();
   /// Writes a checkpoint, which `experiment::run` can resume too. See `checkpoint_writer::write`.
   std::optional<std::string> save(const std::filesystem::path& file);

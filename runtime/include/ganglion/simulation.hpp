@@ -26,6 +26,13 @@ struct spike_counts {
   std::uint64_t late = 0;             ///< One for each PE that a spike reached too late.
 };
 
+struct connection_list {
+  std::vector<std::uint32_t> sources;
+  std::vector<std::uint32_t> targets;
+  std::vector<float> weights;
+  std::vector<std::uint32_t> delays;  ///< In steps. Empty unless they are synapses.
+};
+
 struct simulation_parts;
 
 /// A network that is built on a machine, and can be advanced, read, written, edited and saved. Use
@@ -54,10 +61,22 @@ public:
   field_values read(layer_id layer, std::string_view field);
   /// Readers see a written output from the next tick on, but not as fresh.
   void write(layer_id layer, std::string_view field, field_values values);
+  /// The type of a unit's field that has just one value for each member, so that the next two take
+  /// it. Empty for any other field, in a batch, with removed units, or with workers.
+  std::optional<element_type> flat_element(layer_id layer, std::string_view field) const;
+  /// As `read` and `write`, but each PE copies straight to or from `values`.
+  void read_flat(layer_id layer, std::string_view field, std::span<std::byte> values);
+  void write_flat(layer_id layer, std::string_view field, std::span<const std::byte> values);
   /// The members that a projection joins to one of its targets, in the order of their weights.
   std::vector<std::uint32_t> sources_of(projection_id id, std::uint32_t member) const;
-  /// Those weights as they are now, shared or not.
+  /// Whether an output of the first unit reaches the second, at any site.
+  bool is_connected(unit_ref source, unit_ref target) const;
+  /// The weights of `sources_of` as they are now, shared or not.
   std::vector<float> weights_of(projection_id id, std::uint32_t member);
+  /// Every connection of a projection, target by target, with its weight as it is now.
+  connection_list list_connections(projection_id id);
+  /// Takes a weight for each of those. Throws `input_error` if they are shared.
+  void write_weights(projection_id id, std::span<const float> weights);
   spike_counts count_spikes();
   /// A variable of the machine's controller type, with a row for each controller.
   field_values read_controllers(std::string_view variable);

@@ -21,6 +21,11 @@ struct slot_routes {
   std::size_t time_quantum = 0;
   std::vector<node_id> placement;  ///< By unit id. A unit that was removed is `nowhere`.
   std::vector<unit_path> paths;    ///< By source, and then by target.
+  std::size_t pes = 0;
+
+  std::size_t hops() const;
+  /// The share of all PEs' slots in which they send.
+  double use() const;
 };
 
 /// What a run would use. Requires `hardware.slots`, and throws what `host` would.

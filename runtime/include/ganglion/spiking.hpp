@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include <ganglion/series.hpp>
 #include <ganglion/unit.hpp>
 
 namespace ganglion {
@@ -65,12 +66,24 @@ protected:
   std::int32_t steps_in(double ms) const;
   /// Has values refused unless the first is below the second. Call it in the constructor.
   void require_below(const neuron_number& lower, const neuron_number& upper);
+  /// Declares a key that takes a table with a row for each step, whose values must obey `rule`.
+  /// Call it in the constructor, once.
+  void take_series(const std::string& key, const std::string& help, const real_rule& rule = {});
 
   // For `spiking_neuron`.
+
+  const series& own_series() const { return series_; }
+  /// Whether this step has another row than the last.
+  bool moves_to_next_row();
+  float value_in_row(unit u) const { return series_.value(row_, member(u)); }
 
   /// If so, it has checked the parameters.
   bool needs_new_constants();
   void note_spikes(std::size_t index, std::uint32_t count);
+
+private:
+  series series_;
+  std::uint64_t row_ = series::no_row;
 };
 
 /// The base of a spiking type, which names itself as `Neuron` and has these public members:
@@ -84,6 +97,8 @@ protected:
 /// - If the equations need shorter steps, `static constexpr double substep_max`, in ms, and
 ///   `void integrate(unit, const constants&) const`, which runs `substeps()` times before
 ///   `advance`.
+/// - With `take_series`, `void follow(unit, constants&, float value) const` puts the present value
+///   into the constants.
 template <class Neuron>
 class spiking_neuron : public spiking_type {
 public:
@@ -107,8 +122,12 @@ public:
         },
         definition().loops);
     definition().processes.back()->body = [this, table, alike, unlike](const unit_run& run) {
-      if (needs_new_constants()) {
+      const bool is_new = needs_new_constants();
+      if (is_new) {
         prepare_all(*table);
+      }
+      if (!own_series().empty() && (moves_to_next_row() || is_new)) {
+        follow_series(*table);
       }
       (table->size() == 1 ? alike : unlike)(run);
     };
@@ -119,6 +138,17 @@ protected:
 
 private:
   const Neuron& neuron() const { return static_cast<const Neuron&>(*this); }
+
+  template <class Constants>
+  void follow_series(std::vector<Constants>& table) const {
+    if constexpr (requires { neuron().follow(unit(0, 0, 0), table[0], 0.0F); }) {
+      // Equal constants may hide different parameters, so each neuron gets its own.
+      table.resize(definition().members.size(), table.front());
+      for (std::size_t index = 0; index < table.size(); ++index) {
+        neuron().follow(unit(index, 0, 0), table[index], value_in_row(unit(index, 0, 0)));
+      }
+    }
+  }
 
   /// Where all neurons have the same, one is kept, and the loop holds it in registers.
   template <class Constants>

@@ -48,6 +48,13 @@ public:
       : state<T>(owner, std::move(name), field_role::output) {}
 };
 
+/// An output that is mostly 0, such as a spike. Only its other values travel, and only their
+/// connections are charged.
+class event_output : public output<float> {
+public:
+  event_output(unit_type* owner, std::string name);
+};
+
 /// A number that each unit keeps for all lanes. With `help`, experiments may set it by its name.
 class property : public field {
 public:
@@ -291,6 +298,12 @@ protected:
   /// that is when a turn would not change it, and never for a unit with `noise`.
   void settled_when(std::function<bool(unit)> condition) {
     definition_->is_settled = std::move(condition);
+  }
+
+  /// Says when a unit's `noise` makes no difference, from its fields and its sites' present values.
+  /// It counts as settled if that holds, and a turn would not change it.
+  void deterministic_when(std::function<bool(unit)> condition) {
+    definition_->is_deterministic = std::move(condition);
   }
 
   /// For a type that gives infinity or NaN a meaning. In any other, they end the run.

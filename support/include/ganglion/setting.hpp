@@ -14,6 +14,7 @@
 #include <vector>
 
 #include <ganglion/error.hpp>
+#include <ganglion/number_array.hpp>
 
 namespace ganglion {
 
@@ -69,9 +70,14 @@ public:
 
   static setting list(std::vector<setting> items);
   static setting table(std::initializer_list<std::pair<std::string, setting>> entries);
+  /// It stands wherever a list or a table's file does. Copies share the numbers.
+  static setting array(number_array values);
+  /// Stands for a text file of these bytes. `label` says what they are.
+  static setting held_file(std::string_view label, std::string bytes);
 
   bool is_table() const { return std::holds_alternative<table_tag>(value_); }
-  bool is_list() const { return std::holds_alternative<list_tag>(value_); }
+  bool is_list() const { return std::holds_alternative<list_tag>(value_) || is_array(); }
+  bool is_array() const { return std::holds_alternative<shared_array>(value_); }
   bool is_text() const { return std::holds_alternative<std::string>(value_); }
   bool is_flag() const { return std::holds_alternative<bool>(value_); }
   bool is_integer() const { return std::holds_alternative<std::int64_t>(value_); }
@@ -89,7 +95,9 @@ public:
   std::filesystem::path as_path() const;
   /// The path of a file that exists.
   std::filesystem::path as_file() const;
-  /// Whether it has been asked for that.
+  /// From then on it counts as a file, whose contents a checkpoint does not hold.
+  const number_array& as_array() const;
+  /// Whether it has been asked for one of those two.
   bool names_file() const { return names_file_; }
   /// Whether any text in it, taken as a path, leads to this file.
   bool leads_to(const std::filesystem::path& file) const;
@@ -109,7 +117,7 @@ public:
   setting& set(std::string name, setting value);
   void erase(std::string_view name);
   /// An entry of a table or an item of a list, to be changed.
-  setting& child(std::size_t position) { return children_.at(position); }
+  setting& child(std::size_t position);
 
   const setting_origin& origin() const { return origin_; }
   void set_origin(setting_origin origin) { origin_ = std::move(origin); }
@@ -133,8 +141,12 @@ public:
 private:
   struct table_tag {};
   struct list_tag {};
+  struct held_array;
+  using shared_array = std::shared_ptr<held_array>;
 
-  std::variant<table_tag, list_tag, bool, std::int64_t, double, std::string> value_;
+  void note_use_as_file() const;
+
+  std::variant<table_tag, list_tag, bool, std::int64_t, double, std::string, shared_array> value_;
   std::vector<setting> children_;
   std::string name_;
   setting_origin origin_;

@@ -26,6 +26,10 @@ std::unique_ptr<table> read_idx(input_file& file);
 bool looks_like_npy(std::string_view start);
 std::unique_ptr<table> read_npy(input_file& file);
 
+/// What the recorder writes in place of a .npy file whose header NumPy would find too long.
+/// Null for any other archive.
+std::unique_ptr<table> try_read_recorded_archive(const input_file& file);
+
 /// Null if the text is no FANN file.
 std::unique_ptr<table> try_read_fann(const std::string& name, std::string_view text,
                                      const file_dialect& dialect);
@@ -42,6 +46,8 @@ std::unique_ptr<table> read_delimited(const std::string& name, records cells,
                                       const file_dialect& dialect);
 
 std::unique_ptr<table> read_inline(const setting& rows, bool is_exact);
+/// For a `setting::array`, which must outlive the table.
+std::unique_ptr<table> read_memory(const setting& given);
 
 /// `recipe` is `{ random = [rows, columns] }`.
 std::unique_ptr<table> draw_random_rows(const setting& recipe, const randomness& random);

@@ -36,6 +36,9 @@ public:
   std::size_t usual_width() const;
   std::optional<std::size_t> bad_quote_line() const { return bad_quote_line_; }
 
+  /// Those that have separators or quotes, but no text.
+  const std::vector<std::size_t>& lines_of_empty_cells() const { return empty_lines_; }
+
   struct comment {
     std::size_t line;
     std::string text;  ///< Without its mark.
@@ -56,6 +59,7 @@ private:
   std::vector<std::size_t> cell_starts_{0};
   std::vector<std::size_t> first_cells_{0};
   std::vector<std::size_t> lines_;
+  std::vector<std::size_t> empty_lines_;
   std::size_t record_line_ = 0;  ///< 0 between records.
   std::optional<std::size_t> bad_quote_line_;
 };

@@ -24,6 +24,7 @@ public:
     /// Under a header of several rows, what else each column may be called.
     std::multimap<std::string, std::size_t> aliases;
     bool is_exact = true;  ///< Whether `text` tells apart whole numbers that a double would merge.
+    std::optional<std::size_t> gap;  ///< The first line of empty cells that has a row after it.
   };
 
   virtual ~table() = default;
@@ -43,6 +44,11 @@ public:
   virtual void keep_rows(std::span<const std::size_t> rows) = 0;
   /// Makes the columns idle that only number the rows, and have a name that says so.
   void find_row_numbers();
+  /// The same for the `step` and `time` of what the recorder has written.
+  void find_recording();
+
+  /// Where a row is known by its position, a gap could be a row or none. Throws `input_error`.
+  void require_no_gap() const;
 
   /// Such as "column 3 ('width')".
   std::string column_label(std::size_t column) const;
@@ -52,6 +58,7 @@ public:
   [[noreturn]] void refuse(std::size_t row, std::size_t column, std::string_view why) const;
 
 protected:
+  [[noreturn]] void refuse_infinite(std::size_t row, std::size_t column) const;
   layout& mutable_shape() { return layout_; }
   /// `keep_rows`, for a table that lists where its rows are.
   void keep_among(std::vector<std::size_t>& places, std::span<const std::size_t> rows) {
@@ -76,6 +83,8 @@ struct opened_source {
   std::unique_ptr<table> rows;
   std::string name;
   std::string text;
+  const setting* sparse = nullptr;  ///< In place of both, a sparse array.
+  bool has_header = false;          ///< For certain, as the text of a DataFrame has.
 };
 opened_source open_source(const table_source& source);
 std::unique_ptr<table> parse_table(const opened_source& file, const file_dialect& dialect);

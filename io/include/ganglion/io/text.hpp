@@ -29,6 +29,9 @@ std::string composed(std::string_view text);
 /// Equal for names that differ only in letter case, width, spacing or punctuation.
 std::string name_key(std::string_view name);
 
+/// Whether a column's name is one of the `stems` or its plural, with "ms" or with no unit.
+bool names_milliseconds(std::string_view name, std::initializer_list<std::string_view> stems);
+
 /// Such as "'Oak' and 'oak'", for two of these different names that have one key.
 std::optional<std::string> find_lookalikes(std::span<const std::string> names);
 

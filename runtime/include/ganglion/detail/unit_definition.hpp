@@ -59,6 +59,9 @@ struct field_definition {
   std::string help;
   void* data = nullptr;      ///< Set by the runtime.
   bool is_withheld = false;  ///< A free-standing actor's process sets this, so as not to post it.
+  bool is_events = false;    ///< See `event_output`.
+  /// No turn reads what another has left in it, so the search for cycles passes over it.
+  bool is_scratch = false;
   // For the numbers of a spiking type.
   real_rule rule;
   std::string measure;  ///< Such as "ms".
@@ -159,6 +162,12 @@ public:
   virtual bool is_timer_set(unit owner, std::size_t timer) const = 0;
 };
 
+/// A parameter that takes a `series`.
+struct series_definition {
+  std::string key;
+  real_rule rule;
+};
+
 /// What a spiking type adds.
 struct spiking_definition {
   std::size_t spike_field = 0;
@@ -208,10 +217,12 @@ struct unit_definition : block_context {
   std::vector<std::optional<setting>> layer_references;
   std::size_t mailbox_limit = 0;
   std::optional<spiking_definition> spiking;
+  std::optional<series_definition> series;
   unit_loop on_create;
   unit_loop on_remove;
   std::function<void(unit, float temperature, float luck)> on_shake;
   std::function<bool(unit)> is_settled;
+  std::function<bool(unit)> is_deterministic;
   bool draws_random_numbers = false;
   bool edits_the_net = false;
   /// Whether initial values count as fresh, so that guarded units in a cycle can start.
@@ -222,6 +233,8 @@ struct unit_definition : block_context {
   bool must_stay_finite = true;
   /// A process whose numbers lie within records names here one that is not finite.
   std::string not_finite;
+  /// A process adds those that it has done itself, which the cost model charges like multiply-adds.
+  std::uint64_t own_operations = 0;
   /// With the index of the unit that asked, until the runtime takes them.
   std::vector<std::pair<std::size_t, edit::any>> requests;
 

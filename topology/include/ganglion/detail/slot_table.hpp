@@ -38,6 +38,7 @@ public:
   /// not move, and keep their ids. Throws `input_error` past the limits above.
   void keep_just(std::vector<ends> wanted);
 
+  const topology& machine() const { return *machine_; }
   const std::map<ends, path_id>& paths() const { return ids_; }
   const slot_path& at(path_id id) const { return paths_[index_of(id)]; }
   /// The slots that it takes for every path to be travelled once.

@@ -1,0 +1,121 @@
+#include "jobs/run_job.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include <ganglion/file_observer.hpp>
+
+#include "output/csv.hpp"
+#include "output/npy.hpp"
+#include "output/result.hpp"
+#include "report/page.hpp"
+
+namespace ganglion::frontend {
+
+namespace {
+
+std::unique_ptr<observer> trace_to(const std::string& path) {
+  setting name(path);
+  name.set_origin({std::make_shared<setting_source>(setting_source{"--trace"})});
+  return make_trace(name);
+}
+
+/// The observers' tables have been checked against each other already.
+void require_distinct_outputs(const setting& settings, const run_outputs& how) {
+  std::set<std::filesystem::path> written;
+  const auto claim = [&](const std::filesystem::path& file, std::string_view option) {
+    if (!written.insert(absolute(file).lexically_normal()).second) {
+      throw input_error(fmt::format("{}: the run writes '{}' already; choose another name", option,
+                                    file.string()));
+    }
+  };
+  const setting* tables = settings.find("observer");
+  for (const setting& table : tables != nullptr ? tables->as_list() : std::vector<setting>()) {
+    if (const setting* file = table.find("file"); file != nullptr && file->is_text()) {
+      claim(file->as_path(), "observer");
+    }
+  }
+  if (how.trace) {
+    claim(*how.trace, "--trace");
+  }
+  if (how.saving.file) {
+    claim(*how.saving.file, "--checkpoint");
+  }
+}
+
+named_table list_placement(const std::vector<node_id>& owners) {
+  named_table table{"placement", {"unit", "pe"}};
+  for (const node_id pe : owners) {
+    table.rows.push_back({std::ssize(table.rows), static_cast<std::int64_t>(pe)});
+  }
+  return table;
+}
+
+}  // namespace
+
+run_job::run_job(experiment& trial, std::filesystem::path file, run_outputs outputs,
+                 bool wants_report)
+    : trial_(&trial), file_(std::move(file)), outputs_(std::move(outputs)) {
+  require_distinct_outputs(trial.settings(), outputs_);
+  if (outputs_.out) {
+    folder_.emplace(*outputs_.out);
+  }
+  trace_ = outputs_.trace ? trace_to(*outputs_.trace) : nullptr;
+  if (trial.size().is_spiking && folder_) {
+    spikes_.emplace(folder_->stage_early("spikes.npy"));
+  }
+  if (trial.size().is_spiking && (folder_ || wants_report)) {
+    figures_.emplace();
+  }
+}
+
+experiment_result run_job::run(run_options options) {
+  const std::array<observer*, 3> own{trace_.get(), spikes_ ? &*spikes_ : nullptr,
+                                     figures_ ? &*figures_ : nullptr};
+  options.observers.insert(options.observers.begin(), own.begin(), own.end());
+  std::erase(options.observers, nullptr);
+  experiment_result result;
+  try {
+    result = trial_->run(std::move(options), outputs_.saving);
+  } catch (const unsaved_run& unsaved) {
+    failure_ = unsaved.what();
+    result = *unsaved.result;
+  }
+  if (figures_) {
+    figures_->add_to(result.findings, result.steps);
+  }
+  return result;
+}
+
+std::optional<std::filesystem::path> run_job::save(const experiment_result& result,
+                                                   std::vector<std::string>& notes) {
+  if (!folder_) {
+    return std::nullopt;
+  }
+  output_folder& folder = *folder_;
+  std::vector<std::filesystem::path> kept = trial_->driver().other_inputs();
+  kept.insert(kept.end(), {file_, outputs_.trace.value_or(""), outputs_.saving.file.value_or(""),
+                           outputs_.saving.resume.value_or("")});
+  folder.protect(trial_->settings(), std::move(kept));
+  if (spikes_ && result.resumed_after) {
+    folder.continue_after("spikes.npy", *result.resumed_after);
+  }
+  for (const named_array& array : result.findings.arrays) {
+    write_npy(folder.stage(array.name + ".npy"), array);
+  }
+  for (const named_table& table : result.findings.tables) {
+    folder.stage(table.name + ".csv").write(as_csv(table));
+  }
+  if (!result.placement.empty()) {
+    folder.stage("placement.csv").write(as_csv(list_placement(result.placement)));
+  }
+  folder.stage("report.html").write(report_page(file_.filename(), *trial_, result));
+  folder.stage("result.json").write(as_text(result_json(*trial_, result)));
+  std::filesystem::path report = folder.path_of("report.html");
+  folder.commit();
+  std::ranges::move(folder.take_notes(), std::back_inserter(notes));
+  return report;
+}
+
+}  // namespace ganglion::frontend

@@ -1,0 +1,98 @@
+"""Three ranks of MPI on this computer, from the command and from Python."""
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+BUILD = Path(os.environ["GANGLION_BUILD"]).resolve()
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
+TORUS = ["--set", 'machine={topology="torus", rows=2, cols=3}']
+MPIRUN = ["mpirun", "--oversubscribe", "--mca", "pml", "ob1", "--mca", "btl", "self,vader",
+          "--mca", "oob_tcp_if_include", "lo", *(["--allow-run-as-root"] if os.geteuid() == 0 else [])]
+
+pytestmark = pytest.mark.skipif(not (BUILD / "lib/libganglion_mpi.so").exists(), reason="built without MPI")
+
+
+def command(ranks, *arguments):
+    run = [BUILD / "ganglion", "run", "--json", "--threads", "1", *arguments]
+    return [*MPIRUN, "-n", str(ranks), *run, "--mpi"] if ranks else run
+
+
+def call(words):
+    return subprocess.run(words, capture_output=True, text=True, timeout=100, stdin=subprocess.DEVNULL)
+
+
+def result(ranks, *arguments):
+    done = call(command(ranks, *arguments))
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+@pytest.mark.parametrize("example", [
+    ["repair.toml"], ["fruit-classifier.toml"], ["cuba.toml", "--set", "run.duration=30"], ["nil/dynamic.nil"],
+    ["four-colours.toml"], ["xor-memory.toml", "--set", "model.iterations=2"]], ids=lambda words: words[0])
+def test_ranks_give_the_bits_and_traffic_of_one_process(example):
+    arguments = [EXAMPLES / example[0], *example[1:], *TORUS]
+    spread, alone = result(3, *arguments), result(0, *arguments)
+    assert spread["actors"]["processes"] == 3
+    for key in ("digest", "traffic", "results"):
+        assert spread[key] == alone[key]
+
+
+def test_plugins_and_traces_work_on_ranks(tmp_path):
+    farm = [EXAMPLES / "plugin/token-ring.toml", "--set", "plugins=[]", "--set", "observer=[]",
+            "--plugin", BUILD / "examples/libmessaging.so", "--trace"]
+    result(3, *farm, tmp_path / "spread")
+    result(0, *farm, tmp_path / "alone")
+    assert (tmp_path / "spread").read_text() == (tmp_path / "alone").read_text() != ""
+
+
+@pytest.mark.parametrize("text, why, status", [
+    ("begin f(a) -> (b) begin end end", "'f'", 2),
+    ("""begin rep[6] f(a : [i]) -> (b[i])
+        fun f(x[1] ival: w[1]) -> (y[1]) int k; { x => { k := w[1] - 6; y[1] := 1 / k; } }
+        begin input a = 1; run_net; end end""", "in node 6", 1)])
+def test_a_failure_ends_all_ranks_with_one_message(tmp_path, text, why, status):
+    (tmp_path / "bad.nil").write_text(text)
+    done = call(command(3, tmp_path / "bad.nil", *TORUS))
+    assert done.returncode == status
+    assert done.stderr.count("ganglion: ") == 1 and why in done.stderr
+
+
+def test_sigterm_to_all_ranks_saves_a_run_that_other_ranks_resume(tmp_path):
+    saved, regular = tmp_path / "run.ckpt", ["--checkpoint-every", "2000"]
+    run = [EXAMPLES / "fruit-map.toml", "--set", "model.iterations=20000", *TORUS]
+    with subprocess.Popen(command(3, *run, "--checkpoint", saved, *regular), stderr=subprocess.PIPE, text=True,
+                          stdin=subprocess.DEVNULL) as job:
+        while not saved.exists():
+            assert job.poll() is None
+            time.sleep(0.005)
+        for rank in call(["pgrep", "-P", str(job.pid)]).stdout.split():
+            os.kill(int(rank), signal.SIGTERM)
+        assert "go on with --resume" in job.communicate(timeout=100)[1]
+    assert job.returncode != 0
+    assert result(2, *run, "--resume", saved)["digest"] == result(0, *run)["digest"]
+
+
+def test_a_script_runs_on_ranks_one_run_after_another():
+    script = f"""
+import ganglion
+ganglion.use_mpi(threads=1)
+net = {str(EXAMPLES / "retina.toml")!r}
+print(ganglion.run(net, threads=1).digest, ganglion.run(net, set={{"machine.pes": 5}}).digest)
+left_open = ganglion.Simulation(net)
+left_open.run(1)
+try:
+    ganglion.run(net)
+except ganglion.InputError as error:
+    print(error)
+"""
+    done = call([*MPIRUN, "-n", "3", sys.executable, "-c", script])
+    assert done.returncode == 0, done.stderr
+    digest = result(0, EXAMPLES / "retina.toml")["digest"]
+    assert done.stdout.splitlines() == [f"{digest} {digest}", "the ranks take one run at a time; close the other first"]
