@@ -1,4 +1,4 @@
-"""Deprit's two timing nets, with slot routing and with routed packets. It prints rows for docs/slots.md."""
+"""Deprit's two timing nets, with slot routing and with routed packets. It prints rows for docs/validation.md."""
 import sys
 
 import numpy as np

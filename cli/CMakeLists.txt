@@ -7,12 +7,7 @@ add_library(ganglion_cli OBJECT ${sources})
 set_source_files_properties(monitor/client.cpp monitor/server.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON)
 
-foreach(kind html css js)
-  file(READ monitor/page/page.${kind} page_${kind})
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS monitor/page/page.${kind})
-endforeach()
-configure_file(monitor/page_files.hpp.in generated/page_files.hpp @ONLY)
-target_include_directories(ganglion_cli PRIVATE . ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_include_directories(ganglion_cli PRIVATE .)
 
 target_link_libraries(ganglion_cli PUBLIC
   ganglion_frontend Boost::headers CLI11::CLI11 PkgConfig::libedit Threads::Threads)

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 #include <CLI/CLI.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include <csignal>
 
 #include <ganglion/detail/collectives.hpp>
@@ -112,9 +113,10 @@ void add_watch_options(CLI::App& command, watch_request& asked) {
       ->type_name("N")
       ->check(CLI::Range(std::int64_t{1}, INT64_MAX).description(""));
   command.add_flag("--json", asked.as_json, "Print each as a line of JSON");
-  command.add_option("--send", asked.command, "Only steer the run: pause, step or resume")
+  command
+      .add_option("--send", asked.command,
+                  "Only steer the run: pause, resume, step, step=N, until=N, bound=N or save")
       ->type_name("COMMAND")
-      ->check(CLI::IsMember({"pause", "step", "resume"}).description(""))
       ->excludes(events);
 }
 
@@ -206,6 +208,19 @@ void add_sweep_options(CLI::App& command, sweep_request& how) {
       ->type_name("DIR");
 }
 
+/// In the quotes that a shell needs to give the same arguments again.
+std::string as_command_line(std::span<char* const> arguments) {
+  constexpr std::string_view plain =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+=.,:/@";
+  std::string line = "ganglion";
+  for (const std::string word : arguments.subspan(1)) {
+    line += !word.empty() && word.find_first_not_of(plain) == std::string::npos
+                ? " " + word
+                : " '" + boost::replace_all_copy(word, "'", R"('\'')") + "'";
+  }
+  return line;
+}
+
 int dispatch(int argc, char** argv) {
   registry types = builtin_registry();
   CLI::App app("Runs neural networks as actors, on a parallel machine that you describe.",
@@ -213,7 +228,7 @@ int dispatch(int argc, char** argv) {
   app.set_version_flag("--version", types.edition);
   app.footer(footer)->require_subcommand(0, 1);
 
-  file_request file;
+  file_request file{.command = as_command_line(std::span(argv, argc))};
   run_request how;
   CLI::App* run = add_file_command(app, "run", "Run an experiment", file);
   add_run_options(*run, how);

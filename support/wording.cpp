@@ -88,7 +88,8 @@ std::string byte_size(double bytes) {
 std::string quantity(double amount, std::string_view unit) {
   constexpr std::array prefixes{"", "m", "µ", "n", "p"};
   std::size_t prefix = 0;
-  for (; amount > 0 && amount < 1 && prefix + 1 < prefixes.size(); ++prefix) {
+  // What rounds to 1 in four digits keeps its prefix.
+  for (; amount > 0 && amount < 0.99995 && prefix + 1 < prefixes.size(); ++prefix) {
     amount *= 1000;
   }
   return fmt::format("{:.4g} {}{}", amount, prefixes.at(prefix), unit);

@@ -26,7 +26,7 @@ struct watch_request {
   std::string address;
   std::vector<std::string> events{"frame", "text"};
   std::optional<std::uint64_t> count;  ///< Of those events, after which to detach.
-  std::optional<std::string> command;  ///< In place of watching: "pause", "step" or "resume".
+  std::optional<std::string> command;  ///< In place of watching, such as "pause" or "step=10".
   bool as_json = false;
 };
 

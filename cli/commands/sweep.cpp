@@ -14,7 +14,7 @@ namespace ganglion::frontend {
 
 void sweep_experiment(const file_request& file, const sweep_request& how, registry& types) {
   const sweep_plan plan(file, how.varied, types);
-  sweep_run sweep(plan, types, file.file, how.shown, how.out);
+  sweep_run sweep(plan, types, file, how.shown, how.out);
   std::optional<progress_bar> bar(std::in_place);
   const bool is_whole = sweep.run({.threads = how.threads, .should_stop = catch_stop_signals()},
                                   [&](const progress& now) {

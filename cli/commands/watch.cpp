@@ -27,6 +27,22 @@ endpoint read_address(std::string_view text) {
   return address;
 }
 
+/// "step=10" is "/step?count=10".
+std::string route_of(const std::string& command) {
+  const std::map<std::string, std::string> starts{
+      {"pause", "/pause"},        {"resume", "/resume"},     {"step", "/step"},
+      {"save", "/save"},          {"step=", "/step?count="}, {"until=", "/until?step="},
+      {"bound=", "/bound?value="}};
+  const std::size_t digits = command.find_last_not_of("0123456789") + 1;
+  const auto start = starts.find(command.substr(0, digits));
+  if (start == starts.end() || start->first.ends_with('=') == (digits == command.size())) {
+    throw input_error(fmt::format(
+        "--send: {} is no command; give pause, resume, step, step=N, until=N, bound=N or save",
+        excerpt(command)));
+  }
+  return start->second + command.substr(digits);
+}
+
 std::string describe_progress(const json& now) {
   const std::uint64_t planned = now.at("planned");
   const std::string activity = now.at("activity");
@@ -63,7 +79,7 @@ std::string in_words(const json& message, std::string_view line) {
   if (kind == "frame" || kind == "progress") {
     return kind == "frame" ? describe_frame(message) : describe_progress(message);
   }
-  if (kind == "text") {
+  if (kind == "text" || kind == "notice") {
     return message.at("text");
   }
   return std::string(kind == "end" ? "the run is over" : line);
@@ -74,7 +90,8 @@ std::string in_words(const json& message, std::string_view line) {
 void watch_run(const watch_request& asked) {
   const endpoint address = read_address(asked.address);
   if (asked.command) {
-    return ask_monitor(address, true, "/" + *asked.command, [](std::string_view) { return false; });
+    return ask_monitor(address, true, route_of(*asked.command),
+                       [](std::string_view) { return false; });
   }
   // Nothing is held back, so Ctrl-C need only give its status.
   std::signal(SIGINT, [](int) { std::_Exit(130); });
@@ -89,7 +106,7 @@ void watch_run(const watch_request& asked) {
     flush_output();
     heard += std::ranges::count(asked.events, message["event"].get<std::string>()) > 0 ? 1 : 0;
     if (message["event"] == "end" && message.value("state", "") == "failed") {
-      throw run_error("the run has failed; its own output says why");
+      throw run_error("the run has failed: " + message.value("error", "its own output says why"));
     }
     is_over = message["event"] == "end" || heard == asked.count || output_fault();
     return !is_over;

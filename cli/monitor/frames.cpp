@@ -1,22 +1,26 @@
 #include "monitor/frames.hpp"
 
-#include <ganglion/detail/routes.hpp>
+#include <fmt/format.h>
 
-#include "output/layer_shape.hpp"
-#include "report/markup.hpp"
+#include <utility>
+
+#include <ganglion/detail/wording.hpp>
+
+#include "output/net_parts.hpp"
+#include "report/figure_data.hpp"
+#include "report/machine_data.hpp"
 
 namespace ganglion::frontend {
 
 namespace {
 
-constexpr std::size_t framed_nodes_max = 1024;
 constexpr std::size_t framed_layers_max = 12;
 constexpr std::size_t map_side_max = 128;
 constexpr std::size_t framed_curves_max = 16;
 constexpr std::size_t kept_points_max = 400;
 
 /// A larger layer is sampled, at every so many rows and columns.
-json map_json(const layer& units, const field_values& outputs) {
+figure::heat_map sample_layer(const layer& units, const field_values& outputs) {
   const std::size_t given_cols = picture_cols(units);
   const std::size_t cols =
       given_cols != 0
@@ -24,75 +28,111 @@ json map_json(const layer& units, const field_values& outputs) {
           : static_cast<std::size_t>(std::ceil(std::sqrt(static_cast<double>(units.size))));
   const std::size_t rows = (units.size + cols - 1) / cols;
   const auto gap = [](std::size_t side) { return (side + map_side_max - 1) / map_side_max; };
-  std::vector<float> cells;
+  figure::heat_map map{{(rows - 1) / gap(rows) + 1, (cols - 1) / gap(cols) + 1}};
   for (std::size_t row = 0; row < rows; row += gap(rows)) {
-    for (std::size_t col = 0; col < cols; col += gap(cols)) {
-      const std::size_t member = row * cols + col;
-      const bool is_there =
-          member < units.size && outputs.row_starts[member] < outputs.row_starts[member + 1];
-      cells.push_back(is_there ? outputs.as<float>()[outputs.row_starts[member]] : NAN);
+    for (std::size_t member = row * cols; member < std::min((row + 1) * cols, units.size);
+         member += gap(cols)) {
+      const bool is_there = outputs.row_starts[member] < outputs.row_starts[member + 1];
+      map.values.push_back(is_there ? outputs.as<float>()[outputs.row_starts[member]] : NAN);
     }
   }
-  const value_range range(cells);
-  std::vector<int> shades;
+  return map;
+}
+
+double mean_of_finite(const std::vector<float>& values) {
   double sum = 0;
   double count = 0;
-  for (const float cell : cells) {
-    const bool is_number = std::isfinite(cell);
-    shades.push_back(is_number ? static_cast<int>(std::lround(255 * range.share(cell))) : -1);
-    sum += is_number ? cell : 0;
-    count += is_number ? 1 : 0;
+  for (const float value : values) {
+    sum += std::isfinite(value) ? value : 0;
+    count += std::isfinite(value) ? 1 : 0;
   }
-  return {{"name", units.name},
-          {"units", units.unit_count()},
-          {"least", range.least},
-          {"greatest", range.greatest},
-          {"mean", count > 0 ? sum / count : 0},
-          {"cols", (cols + gap(cols) - 1) / gap(cols)},
-          {"shades", shades}};
+  return count > 0 ? sum / count : NAN;
+}
+
+void subtract_links(std::vector<link_traffic>& links, const std::vector<link_traffic>& before) {
+  const auto ends = [](const link_traffic& used) { return std::pair(used.from, used.to); };
+  for (link_traffic& used : links) {
+    if (const auto old = std::ranges::lower_bound(before, ends(used), {}, ends);
+        old != before.end() && ends(*old) == ends(used)) {
+      used = {used.from, used.to, used.packets - old->packets, used.bytes - old->bytes,
+              used.busy_seconds - old->busy_seconds};
+    }
+  }
+  std::erase_if(links, [](const link_traffic& used) { return used.packets == 0; });
+}
+
+/// Only its links and its times.
+traffic traffic_since(traffic now, const traffic& before) {
+  subtract_links(now.links, before.links);
+  if (now.cost && before.cost) {
+    now.cost->seconds -= before.cost->seconds;
+    subtract_links(now.cost->links, before.cost->links);
+    // A PE's last wait is counted up to the end of the steps so far, and may have been work since.
+    for (std::size_t index = 0; index < before.cost->pes.size(); ++index) {
+      time_split& spent = now.cost->pes[index].seconds;
+      spent.computing -= before.cost->pes[index].seconds.computing;
+      spent.sending -= before.cost->pes[index].seconds.sending;
+      spent.waiting = std::max(0.0, now.cost->seconds - spent.computing - spent.sending);
+    }
+  }
+  return now;
 }
 
 }  // namespace
 
-json machine_json(const topology& nodes) {
-  json places = json::array();
-  json wires = json::array();
-  if (nodes.node_count() <= framed_nodes_max) {
-    for (std::size_t index = 0; index < nodes.node_count(); ++index) {
-      const position at = nodes.locate(id_at<node_id>(index));
-      places.push_back(
-          {{"x", at.x}, {"y", at.y}, {"failed", nodes.has_failed(id_at<node_id>(index))}});
-    }
-    for (const link each : links(nodes)) {
-      wires.push_back({index_of(each.low), index_of(each.high)});
-    }
-  }
-  return {{"name", nodes.name()}, {"pes", nodes.pe_count()}, {"nodes", places}, {"links", wires}};
+void frame_maker::start(run_view& run) {
+  leads_ = lead_record(run.nodes().pe_count());
+  sent_ = run.traffic();
+  step_ = run.steps();
 }
 
-json traffic_json(run_view& run) {
-  const traffic sent = run.traffic();
-  json used = json::array();
-  if (run.nodes().node_count() <= framed_nodes_max) {
-    for (const link_traffic& each : sent.links) {
-      used.push_back({index_of(each.from), index_of(each.to), each.bytes});
-    }
+void frame_maker::follow_spikes(const run_view& run, bool is_wanted) {
+  if (!is_wanted) {
+    spikes_.reset();
+  } else if (!spikes_ && trial_->size().is_spiking) {
+    spikes_.emplace(run, spike_figures::raster_of::latest_spikes);
   }
-  return {{"packets", sent.packets}, {"hops", sent.hops}, {"bytes", sent.bytes}, {"links", used}};
 }
 
-json layers_json(run_view& run) {
-  json maps = json::array();
+std::vector<titled_figure> frame_maker::draw_layers(run_view& run) {
+  std::vector<titled_figure> maps;
   for (std::size_t index = 0; index < run.net().layers().size() && maps.size() < framed_layers_max;
        ++index) {
     const auto id = id_at<layer_id>(index);
-    if (const auto field = run.definition(id).main_output();
-        field && run.net().at(id).unit_count() > 0) {
-      maps.push_back(map_json(run.net().at(id), run.gather(id, *field)));
-      maps.back()["field"] = *field;
+    const layer& units = run.net().at(id);
+    if (const auto field = run.definition(id).main_output(); field && units.unit_count() > 0) {
+      figure::heat_map map = sample_layer(units, run.gather(id, *field));
+      mean_outputs_.add({"mean of " + units.name, run.steps(), mean_of_finite(map.values)});
+      maps.push_back({units.name + "." + *field,
+                      fmt::format("The present outputs of {}its {}.",
+                                  map.values.size() < units.size ? "a sample of " : "",
+                                  counted(units.unit_count(), "unit")),
+                      std::move(map)});
     }
   }
   return maps;
+}
+
+void frame_maker::fill(json& frame, run_view& run) {
+  const traffic sent = run.traffic();
+  if (run.steps() > step_ || recent_.is_null()) {
+    recent_ = load_json(traffic_since(sent, std::exchange(sent_, sent)), run.nodes());
+    recent_["after_step"] = std::exchange(step_, run.steps());
+    recent_leads_ = std::exchange(leads_, lead_record(run.nodes().pe_count())).as_json();
+  }
+  std::vector<titled_figure> figures = trial_->driver().preview(run);
+  if (spikes_) {
+    std::ranges::move(spikes_->draw(run.steps()), std::back_inserter(figures));
+  }
+  frame["traffic"] = {{"packets", sent.packets}, {"hops", sent.hops}, {"bytes", sent.bytes}};
+  frame["recent"] = recent_;
+  frame["leads"] = recent_leads_["greatest"];
+  frame["staleness"] = recent_leads_["mean_staleness"];
+  frame["figures"] = figures_json(figures);
+  // The outputs of a spiking layer in one step say less than its raster.
+  frame["layers"] =
+      figures_json(trial_->size().is_spiking ? std::vector<titled_figure>() : draw_layers(run));
+  frame["curves"] = (curves_.empty() ? mean_outputs_ : curves_).as_json();
 }
 
 void curve_book::add(const curve_value& point) {

@@ -1,17 +1,14 @@
 #pragma once
 
-// The parts of the monitor's messages. docs/monitor.md has their keys.
+// The frames of the monitor. docs/viewer.md has their keys.
 
-#include <ganglion/observer.hpp>
+#include <ganglion/experiment.hpp>
 
 #include "output/json.hpp"
+#include "report/lead_record.hpp"
+#include "report/spike_figures.hpp"
 
 namespace ganglion::frontend {
-
-json machine_json(const topology& nodes);
-json traffic_json(run_view& run);
-/// Each of the first few layers as a map of its main output, in the first lane.
-json layers_json(run_view& run);
 
 /// Learning curves, which keep a few hundred evenly spread points each, and always the last.
 class curve_book {
@@ -29,6 +26,39 @@ private:
   };
 
   std::map<std::string, curve, std::less<>> curves_;
+};
+
+/// Keeps what happens between two frames, and makes the next.
+class frame_maker {
+public:
+  /// `trial` must outlive it.
+  explicit frame_maker(const experiment& trial) : trial_(&trial) {}
+
+  void start(run_view& run);
+  /// Spikes cost time to record, so they are followed only while somebody looks.
+  void follow_spikes(const run_view& run, bool is_wanted);
+  bool wants_spikes() const { return spikes_.has_value(); }
+
+  void add(const curve_value& point) { curves_.add(point); }
+  void add(const lead_event& event) { leads_.add(event); }
+  void add(std::span<const spike_event> events) { spikes_.value().add(events); }
+
+  void fill(json& frame, run_view& run);
+
+private:
+  /// Each of the first few layers as a map of its main output, in the first lane.
+  std::vector<titled_figure> draw_layers(run_view& run);
+
+  const experiment* trial_;
+  curve_book curves_;
+  curve_book mean_outputs_;
+  lead_record leads_;
+  std::optional<spike_figures> spikes_;
+  // As of the last frame that had new steps.
+  traffic sent_;
+  std::uint64_t step_ = 0;
+  json recent_;
+  json recent_leads_;
 };
 
 }  // namespace ganglion::frontend

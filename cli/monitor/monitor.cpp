@@ -1,6 +1,12 @@
 #include "monitor/monitor.hpp"
 
+#include <fmt/format.h>
+
 #include <utility>
+
+#include <ganglion/detail/wording.hpp>
+
+#include "report/machine_data.hpp"
 
 namespace ganglion::frontend {
 
@@ -14,30 +20,46 @@ constexpr std::uint64_t batch_events_max = 20'000;
 
 }  // namespace
 
-monitor::monitor(monitor_server& server, const std::string& title, const experiment& trial)
+monitor::monitor(monitor_server& server, std::filesystem::path file, const experiment& trial)
     : server_(&server),
+      file_(std::move(file)),
       runs_free_(trial.timing().runs_free()),
-      leads_(trial.hardware().nodes->pe_count()) {
-  server.set_greeting(as_text({{"event", "start"},
-                               {"title", title},
+      frames_(trial) {
+  steering& wheel = server.steering();
+  wheel.has_bound = trial.timing().mode == mode::bounded;
+  wheel.can_save = !runs_free_;
+  server.add_greeting(as_text({{"event", "start"},
+                               {"title", file_.filename()},
                                {"model", trial.kind()},
                                {"mode", name_of(trial.timing().mode)},
                                {"clock", name_of(trial.timing().clock)},
                                {"units", trial.size().units},
+                               {"can_save", !runs_free_},
                                {"machine", machine_json(*trial.hardware().nodes)}}));
 }
 
-void monitor::on_start(run_view& /*run*/) {
+void monitor::on_start(run_view& run) {
+  run_ = &run;
+  server_->steering().note_step(run.steps());
+  server_->add_greeting(as_text({{"event", "net"}, {"net", net_json(run.net(), run.placement())}}),
+                        stream::report);
+  frames_.start(run);
+  hear_wishes(run);
+}
+
+void monitor::hear_wishes(const run_view& run) {
   wanted_ = server_->wanted();
+  frames_.follow_spikes(run, holds(wanted_, stream::frame));
 }
 
 std::uint64_t monitor::next_look(std::uint64_t earliest) const {
   const stream_set asked = server_->wanted();
-  if (server_->steering().is_paused() || asked != wanted_ ||
-      (asked.any() && clock::now() >= next_frame_)) {
+  if (wants_turn() || asked != wanted_ ||
+      (asked.any() && (has_finished_activity_ || clock::now() >= next_frame_))) {
     return earliest;
   }
-  return runs_free_ ? earliest + steps_between_looks_ - 1 : never;
+  return std::clamp(server_->steering().last_step(), earliest,
+                    runs_free_ ? earliest + steps_between_looks_ - 1 : never);
 }
 
 void monitor::on_look(run_view& run) {
@@ -45,23 +67,55 @@ void monitor::on_look(run_view& run) {
   steps_between_looks_ =
       start - last_look_ < frame_time ? 2 * steps_between_looks_ : (steps_between_looks_ + 1) / 2;
   steering& wheel = server_->steering();
-  const bool is_paused = wheel.is_paused();
+  wheel.note_step(run.steps());
+  const bool is_paused = wheel.is_held();
+  const bool is_extra = std::exchange(has_finished_activity_, false);
+  const bool is_due = start >= next_frame_ || is_extra;
   send_events();
-  if (is_paused || (start >= next_frame_ && holds(server_->wanted(), stream::frame))) {
+  if (is_paused || (is_due && holds(server_->wanted(), stream::frame))) {
     send_frame(run, is_paused ? "paused" : "running");
   }
-  const clock::time_point end = clock::now();
-  if (start >= next_frame_) {
+  if (const clock::time_point end = clock::now(); is_due) {
     next_frame_ = end + std::max<clock::duration>(frame_time, work_per_frame * (end - start));
+    next_extra_frame_ = is_extra ? next_frame_ : next_extra_frame_;
   }
   if (is_paused) {
     run.announce_pause();
-    wheel.await_leave([&] { return run.is_asked_to_stop(); });
-    next_frame_ = {};
+    wheel.wait([&] { return run.is_asked_to_stop(); });
+    next_word_ = {};
     steps_between_looks_ = 1;
   }
-  wanted_ = server_->wanted();
+  hear_wishes(run);
   last_look_ = clock::now();
+}
+
+void monitor::take_turn(run_controls& run) {
+  steering& wheel = server_->steering();
+  while (wheel.has_orders()) {
+    carry_out(wheel.take_orders(), run);
+    wheel.wait([&] { return run_->is_asked_to_stop(); });
+  }
+}
+
+void monitor::carry_out(const steering::orders& given, run_controls& run) {
+  const std::string step = with_commas(run_->steps());
+  if (given.bound) {
+    run.set_bound(*given.bound);
+    send_notice(fmt::format("The bound is {} after step {}.", *given.bound, step));
+    notes_.push_back(fmt::format(
+        "the bound was set to {} after step {}, so the settings alone do not give this result",
+        *given.bound, step));
+  }
+  if (given.saves) {
+    try {
+      const auto saved =
+          run.save(fmt::format("{}.step-{}.ckpt", file_.stem().string(), run_->steps()));
+      send_notice(fmt::format("Saved step {} as {}.", step, absolute(saved).string()));
+    } catch (const std::runtime_error& error) {
+      // The run is worth more than this save.
+      send_notice(fmt::format("Step {} was not saved: {}", step, error.what()));
+    }
+  }
 }
 
 template <class Event>
@@ -91,23 +145,26 @@ void monitor::on_text(std::string_view line) {
 }
 
 void monitor::on_curve(const curve_value& point) {
-  curves_.add(point);
+  frames_.add(point);
   add(stream::curve, point);
-}
-
-void monitor::on_lead(const lead_event& event) {
-  leads_[index_of(event.pe)] = std::max(leads_[index_of(event.pe)], event.lead);
 }
 
 // Storing and scoring have no steps between which to look, so this is all that clients hear of
 // them.
 void monitor::on_progress(const progress& now) {
+  const bool is_new = progress_["activity"] != now.activity;
+  server_->steering().note_step(run_->steps());
   progress_["activity"] = now.activity;
   progress_["done"] = now.steps_done;
   progress_["planned"] = now.steps_planned;
-  if (clock::now() >= next_word_) {
+  is_scoring_ = now.is_scoring;
+  has_finished_activity_ = !now.is_scoring && now.steps_planned > 0 &&
+                           now.steps_done == now.steps_planned && clock::now() >= next_extra_frame_;
+  if (is_new || clock::now() >= next_word_) {
     send_events();
-    json word{{"event", "progress"}};
+    json word{{"event", "progress"},
+              {"state", is_scoring_ ? "scoring" : "running"},
+              {"step", run_->steps()}};
     word.update(progress_);
     server_->publish(stream::frame, {std::make_shared<const std::string>(as_text(word)), false, 1});
   }
@@ -116,7 +173,14 @@ void monitor::on_progress(const progress& now) {
 void monitor::on_end(run_view& run) {
   send_events();
   if (holds(server_->wanted(), stream::frame)) {
-    send_frame(run, run.is_asked_to_stop() ? "stopped" : "ended");
+    send_frame(run, run.is_asked_to_stop() ? "stopped" : "ending");
+  }
+}
+
+void monitor::close() {
+  send_events();
+  if (wants_turn()) {
+    send_notice("The run had taken its last step, so that was not done.");
   }
 }
 
@@ -131,16 +195,17 @@ void monitor::send_events() {
   }
 }
 
+void monitor::send_notice(const std::string& text) {
+  server_->publish(
+      stream::text,
+      {std::make_shared<const std::string>(as_text({{"event", "notice"}, {"text", text}})), false,
+       1});
+}
+
 void monitor::send_frame(run_view& run, std::string_view state) {
   json frame{{"event", "frame"}, {"state", state}, {"step", run.steps()}};
   frame.update(progress_);
-  frame["traffic"] = traffic_json(run);
-  frame["leads"] = std::exchange(leads_, std::vector<std::uint64_t>(leads_.size()));
-  frame["layers"] = layers_json(run);
-  for (const json& map : frame["layers"]) {
-    mean_outputs_.add({"mean of " + map["name"].get<std::string>(), run.steps(), map["mean"]});
-  }
-  frame["curves"] = (curves_.empty() ? mean_outputs_ : curves_).as_json();
+  frames_.fill(frame, run);
   server_->publish(stream::frame, {std::make_shared<const std::string>(as_text(frame)), true});
 }
 

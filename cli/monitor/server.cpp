@@ -19,6 +19,7 @@
 #include <ganglion/error.hpp>
 
 #include "monitor/requests.hpp"
+#include "output/json.hpp"
 
 namespace ganglion::frontend {
 
@@ -42,6 +43,14 @@ constexpr int socket_buffer_bytes = 1 << 16;
 
 bulletin plain(std::string lines) {
   return {std::make_shared<const std::string>(std::move(lines))};
+}
+
+bulletin farewell(std::string_view state, std::string_view why) {
+  json line{{"event", "end"}, {"state", state}};
+  if (!why.empty()) {
+    line["error"] = why;
+  }
+  return plain(as_text(line));
 }
 
 std::string as_http(const monitor_reply& reply) {
@@ -94,11 +103,15 @@ public:
     asio::post(context_, [this] { say_farewell(); });
   }
 
-  void set_greeting(bulletin line) {
-    asio::post(context_, [this, line = std::move(line)] {
-      greeting_ = line;
-      send_to_streams(line, {});
+  void add_greeting(bulletin line, std::optional<stream> kind) {
+    asio::post(context_, [this, kind, line = std::move(line)] {
+      greetings_.emplace_back(line, kind);
+      send_to_streams(line, kind);
     });
+  }
+
+  void set_farewell(bulletin line) {
+    asio::post(context_, [this, line = std::move(line)] { farewell_ = line; });
   }
 
   void publish(stream kind, bulletin news) {
@@ -195,8 +208,10 @@ private:
     if (guest->streams) {
       error_code is_only_a_hint;
       guest->socket.set_option(tcp::socket::send_buffer_size(socket_buffer_bytes), is_only_a_hint);
-      if (greeting_) {
-        guest->unsent.add(*greeting_);
+      for (const auto& [line, kind] : greetings_) {
+        if (!kind || holds(*guest->streams, *kind)) {
+          guest->unsent.add(line);
+        }
       }
       if (last_frame_ && holds(*guest->streams, stream::frame)) {
         guest->unsent.add(*last_frame_);
@@ -266,9 +281,14 @@ private:
   void say_farewell() {
     is_ending_ = true;
     acceptor_.close();
-    send_to_streams(
-        plain(fmt::format("{{\"event\": \"end\", \"state\": \"{}\"}}\n", outcome.load())), {});
-    pause_.expires_after(clients_.empty() ? std::chrono::milliseconds() : farewell_time);
+    send_to_streams(farewell_, {});
+    // A report may take a browser some time to read. One that has read it leaves at once.
+    const bool is_long = holds(wanted, stream::report);
+    std::erase_if(clients_,
+                  [](const client_ptr& each) { return !each->streams && !each->writing_since; });
+    pause_.expires_after(clients_.empty() ? std::chrono::milliseconds()
+                         : is_long        ? patience
+                                          : farewell_time);
     pause_.async_wait([this](error_code) { context_.stop(); });
   }
 
@@ -277,7 +297,8 @@ private:
   bool takes_any_user_;
   asio::steady_timer pause_{context_};
   std::list<client_ptr> clients_;  ///< Oldest first.
-  std::optional<bulletin> greeting_;
+  std::vector<std::pair<bulletin, std::optional<stream>>> greetings_;
+  bulletin farewell_ = farewell("failed", {});
   std::optional<bulletin> last_frame_;
   bool is_ending_ = false;
 
@@ -285,7 +306,6 @@ public:
   const std::uint16_t port;
   frontend::steering run;
   std::atomic<stream_set> wanted;
-  std::atomic<const char*> outcome = "failed";
 
 private:
   std::jthread thread_;  ///< Last, so that it is joined before anything is destroyed.
@@ -313,12 +333,12 @@ stream_set monitor_server::wanted() const {
   return self_->wanted;
 }
 
-void monitor_server::set_greeting(std::string line) {
-  self_->set_greeting(plain(std::move(line)));
+void monitor_server::add_greeting(std::string line, std::optional<stream> kind) {
+  self_->add_greeting(plain(std::move(line)), kind);
 }
 
-void monitor_server::set_outcome(const char* state) {
-  self_->outcome = state;
+void monitor_server::set_outcome(std::string_view state, std::string_view why) {
+  self_->set_farewell(farewell(state, why));
 }
 
 void monitor_server::publish(stream kind, bulletin news) {

@@ -23,10 +23,10 @@ public:
   /// What any of the present clients has asked for.
   stream_set wanted() const;
 
-  /// A line that every client gets first, now or later.
-  void set_greeting(std::string line);
-  /// What the clients hear at the end, in place of "failed". The text must outlive the server.
-  void set_outcome(const char* state);
+  /// A line that clients get first, now or later. Without a `kind`, all of them do.
+  void add_greeting(std::string line, std::optional<stream> kind = {});
+  /// What the clients hear at the end. `why` is the message of a run that has not ended well.
+  void set_outcome(std::string_view state, std::string_view why = {});
   /// A client that comes later gets the last frame too.
   void publish(stream kind, bulletin news);
 

@@ -4,42 +4,52 @@
 #include <condition_variable>
 #include <functional>
 #include <mutex>
+#include <optional>
 
 namespace ganglion::frontend {
 
-/// Whether clients have paused a run. Any thread may use it.
+/// What clients have told a run to do. Any thread may use it.
 class steering {
 public:
-  void pause() { change(true, 0); }
-  void resume() { change(false, 0); }
-  /// Lets a paused run take one more step, and pauses any other.
-  void step() { change(true, is_paused_ ? 1 : 0); }
+  static constexpr std::uint64_t unheld = UINT64_MAX;
 
-  bool is_paused() const { return is_paused_; }
+  /// They wait for the next place between two steps at which the run could be saved.
+  struct orders {
+    std::optional<std::uint32_t> bound;
+    bool saves = false;
+  };
 
-  /// For the run: sleeps until it may take a step, or until `should_stop`.
-  void await_leave(const std::function<bool()>& should_stop) {
-    // A signal's handler cannot wake a sleeper, so this one looks up now and then.
-    constexpr std::chrono::milliseconds look_up_time{200};
-    std::unique_lock guard(mutex_);
-    while (is_paused_ && steps_granted_ == 0 && !should_stop()) {
-      changed_.wait_for(guard, look_up_time);
-    }
-    steps_granted_ -= steps_granted_ > 0 ? 1 : 0;
-  }
+  void pause() { run_until(0); }
+  void resume() { run_until(unheld); }
+  void run_until(std::uint64_t step);
+  /// Lets a run that is to be held take so many steps more, and pauses any other.
+  void step(std::uint64_t count);
+  void set_bound(std::uint32_t bound);
+  void save();
+
+  /// The step after which the run is held.
+  std::uint64_t last_step() const { return last_step_; }
+  std::uint64_t present_step() const { return present_step_; }
+  bool has_orders() const { return has_orders_; }
+
+  // For the run.
+  void note_step(std::uint64_t step) { present_step_ = step; }
+  bool is_held() const { return present_step_ >= last_step_; }
+  orders take_orders();
+  /// Sleeps while it is held, until it has orders or `should_stop`.
+  void wait(const std::function<bool()>& should_stop);
+
+  // What the run takes, once it is known.
+  std::atomic<bool> has_bound = false;
+  std::atomic<bool> can_save = false;
 
 private:
-  void change(bool is_paused, std::uint64_t more_steps) {
-    const std::lock_guard guard(mutex_);
-    is_paused_ = is_paused;
-    steps_granted_ = more_steps > 0 ? steps_granted_ + more_steps : 0;
-    changed_.notify_one();
-  }
-
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::atomic<bool> is_paused_ = false;
-  std::uint64_t steps_granted_ = 0;
+  std::atomic<std::uint64_t> last_step_ = unheld;
+  std::atomic<std::uint64_t> present_step_ = 0;
+  std::atomic<bool> has_orders_ = false;
+  orders orders_;
 };
 
 }  // namespace ganglion::frontend

@@ -9,8 +9,8 @@
 namespace ganglion::frontend {
 
 /// What a client may ask to hear.
-enum class stream { frame, text, curve, fire, hop };
-inline constexpr std::array stream_names{"frame", "text", "curve", "fire", "hop"};
+enum class stream { frame, text, curve, fire, hop, report };
+inline constexpr std::array stream_names{"frame", "text", "curve", "fire", "hop", "report"};
 using stream_set = std::bitset<stream_names.size()>;
 
 inline bool holds(stream_set streams, stream kind) {

@@ -98,7 +98,7 @@ std::span<const command_shell::command> command_shell::commands() {
                 shell.view_to_change().shake(temperature);
               }},
       command{"show", "[net | layer NAME | unit UNITS]",
-              "List the layers, sum one up, or give a unit's fields, sites and weights",
+              "List the layers, summarise one, or give a unit's fields, sites and weights",
               [](command_shell& shell, arguments& words) { shell.bench().view().show(words); }},
       command{"draw", "LAYER [FIELD [LANE]]", "Draw a layer's outputs as a map",
               [](command_shell& shell, arguments& words) { shell.bench().view().draw(words); }},
@@ -111,12 +111,12 @@ std::span<const command_shell::command> command_shell::commands() {
           [](command_shell& shell, arguments& words) { shell.view_to_change().release(words); }},
       command{
           "connect", "FROM TO [WEIGHT [SITE]]",
-          "Join each pair, in place of any connection that it has",
+          "Connect each pair, in place of any connection that it has",
           [](command_shell& shell, arguments& words) { shell.view_to_change().connect(words); }},
       command{
-          "disconnect", "FROM TO [SITE]", "Part each pair",
+          "disconnect", "FROM TO [SITE]", "Remove the connection of each pair",
           [](command_shell& shell, arguments& words) { shell.view_to_change().disconnect(words); }},
-      command{"connected", "FROM TO", "Say whether a pair is joined, or how many are",
+      command{"connected", "FROM TO", "Say whether a pair is connected, or how many are",
               [](command_shell& shell, arguments& words) {
                 shell.bench().view().tell_if_connected(words);
               }},

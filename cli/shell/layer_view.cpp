@@ -5,7 +5,7 @@
 #include <ganglion/control.hpp>
 #include <ganglion/detail/wording.hpp>
 
-#include "output/layer_shape.hpp"
+#include "output/net_parts.hpp"
 #include "shell/net_text.hpp"
 #include "shell/text_map.hpp"
 #include "shell/unit_range.hpp"

@@ -6,6 +6,7 @@
 #include <ganglion/detail/unit_choice.hpp>
 #include <ganglion/detail/wording.hpp>
 
+#include "output/net_parts.hpp"
 #include "terminal/terminal.hpp"
 
 namespace ganglion::frontend {
@@ -15,13 +16,6 @@ namespace {
 constexpr std::size_t connections_shown_max = 64;
 constexpr std::size_t connections_in_a_line = 4;
 constexpr std::size_t connection_width = 19;
-
-std::string name_of_pattern(const pattern::any& pattern) {
-  constexpr std::array names{"complete", "one-to-one", "others", "neighbourhood", "random",
-                             "random",   "edges",      "mirror", "random",        "convolution"};
-  static_assert(names.size() == std::variant_size_v<pattern::any>);
-  return names.at(pattern.index());
-}
 
 std::string summarise_values(const std::vector<float>& values, const layer& units) {
   double least = HUGE_VAL;

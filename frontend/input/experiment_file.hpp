@@ -10,6 +10,7 @@ struct file_request {
   std::string file;
   std::vector<std::string> overrides;  ///< Each is KEY=VALUE.
   bool as_json = false;
+  std::string command;  ///< The whole command line, for a report.
   // For a caller that has settings, and no text.
   std::optional<setting> contents;  ///< In place of the file's.
   std::vector<setting> changes;     ///< Each has its dotted key in its origin.

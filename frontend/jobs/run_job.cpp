@@ -9,7 +9,6 @@
 #include "output/csv.hpp"
 #include "output/npy.hpp"
 #include "output/result.hpp"
-#include "report/page.hpp"
 
 namespace ganglion::frontend {
 
@@ -54,9 +53,9 @@ named_table list_placement(const std::vector<node_id>& owners) {
 
 }  // namespace
 
-run_job::run_job(experiment& trial, std::filesystem::path file, run_outputs outputs,
+run_job::run_job(experiment& trial, const file_request& file, run_outputs outputs,
                  bool wants_report)
-    : trial_(&trial), file_(std::move(file)), outputs_(std::move(outputs)) {
+    : trial_(&trial), file_(file.file), command_(file.command), outputs_(std::move(outputs)) {
   require_distinct_outputs(trial.settings(), outputs_);
   if (outputs_.out) {
     folder_.emplace(*outputs_.out);
@@ -65,27 +64,26 @@ run_job::run_job(experiment& trial, std::filesystem::path file, run_outputs outp
   if (trial.size().is_spiking && folder_) {
     spikes_.emplace(folder_->stage_early("spikes.npy"));
   }
-  if (trial.size().is_spiking && (folder_ || wants_report)) {
-    figures_.emplace();
+  if (folder_ || wants_report) {
+    report_.emplace(trial.size().is_spiking);
   }
 }
 
-experiment_result run_job::run(run_options options) {
+experiment_result run_job::run(run_options options, run_steerer* steerer) {
   const std::array<observer*, 3> own{trace_.get(), spikes_ ? &*spikes_ : nullptr,
-                                     figures_ ? &*figures_ : nullptr};
+                                     report_ ? &*report_ : nullptr};
   options.observers.insert(options.observers.begin(), own.begin(), own.end());
   std::erase(options.observers, nullptr);
-  experiment_result result;
   try {
-    result = trial_->run(std::move(options), outputs_.saving);
+    return trial_->run(std::move(options), outputs_.saving, steerer);
   } catch (const unsaved_run& unsaved) {
     failure_ = unsaved.what();
-    result = *unsaved.result;
+    return *unsaved.result;
   }
-  if (figures_) {
-    figures_->add_to(result.findings, result.steps);
-  }
-  return result;
+}
+
+json run_job::report(const experiment_result& result) const {
+  return report_.value().as_json({file_.filename(), command_}, *trial_, result);
 }
 
 std::optional<std::filesystem::path> run_job::save(const experiment_result& result,
@@ -110,12 +108,12 @@ std::optional<std::filesystem::path> run_job::save(const experiment_result& resu
   if (!result.placement.empty()) {
     folder.stage("placement.csv").write(as_csv(list_placement(result.placement)));
   }
-  folder.stage("report.html").write(report_page(file_.filename(), *trial_, result));
+  folder.stage("report.html").write(report_page(report(result)));
   folder.stage("result.json").write(as_text(result_json(*trial_, result)));
-  std::filesystem::path report = folder.path_of("report.html");
+  std::filesystem::path page = folder.path_of("report.html");
   folder.commit();
   std::ranges::move(folder.take_notes(), std::back_inserter(notes));
-  return report;
+  return page;
 }
 
 }  // namespace ganglion::frontend

@@ -2,9 +2,10 @@
 
 #include <ganglion/experiment.hpp>
 
+#include "input/experiment_file.hpp"
 #include "output/output_folder.hpp"
 #include "output/spike_file.hpp"
-#include "report/spike_figures.hpp"
+#include "report/run_report.hpp"
 
 namespace ganglion::frontend {
 
@@ -19,11 +20,13 @@ struct run_outputs {
 class run_job {
 public:
   /// Opens them, so that one which cannot be written is refused before any time is spent. `trial`
-  /// came from `file`, which may be empty, and must outlive the job.
-  run_job(experiment& trial, std::filesystem::path file, run_outputs outputs,
+  /// came from `file`, which may have no name, and must outlive the job.
+  run_job(experiment& trial, const file_request& file, run_outputs outputs,
           bool wants_report = false);
 
-  experiment_result run(run_options options);
+  experiment_result run(run_options options, run_steerer* steerer = nullptr);
+  /// Requires a folder, or `wants_report`.
+  json report(const experiment_result& result) const;
   /// If only the last save or an observer's file has failed, the result is not lost too.
   const std::optional<std::string>& failure() const { return failure_; }
   /// Fills the folder, if there is one, and returns the path of its report.
@@ -33,11 +36,12 @@ public:
 private:
   experiment* trial_;
   std::filesystem::path file_;
+  std::string command_;
   run_outputs outputs_;
   std::optional<output_folder> folder_;
   std::unique_ptr<observer> trace_;
   std::optional<spike_file> spikes_;
-  std::optional<spike_figures> figures_;
+  std::optional<run_report> report_;
   std::optional<std::string> failure_;
 };
 

@@ -6,15 +6,16 @@
 
 #include "output/csv.hpp"
 #include "output/result.hpp"
-#include "report/sweep_page.hpp"
+#include "report/sweep_report.hpp"
 
 namespace ganglion::frontend {
 
-sweep_run::sweep_run(const sweep_plan& plan, const registry& types, const std::string& file,
+sweep_run::sweep_run(const sweep_plan& plan, const registry& types, const file_request& file,
                      std::vector<std::string> shown, const std::optional<std::string>& out)
     : plan_(&plan),
       types_(&types),
-      file_(file),
+      file_(file.file),
+      command_(file.command),
       table_(plan, shown.empty() ? plan.shown() : std::move(shown)) {
   if (out) {
     folder_.emplace(*out);
@@ -40,7 +41,8 @@ bool sweep_run::run(run_options options, const std::function<void(const progress
   }
   std::ranges::move(table_.notes(), std::inserter(notes_, notes_.end()));
   if (shortfalls_ > 0) {
-    notes_.insert(fmt::format("{} fell short; see `shortfall`", counted(shortfalls_, "point")));
+    notes_.insert(fmt::format("{} fell short of the model's goal; --show shortfall says why",
+                              counted(shortfalls_, "point")));
   }
   return table_.size() == plan_->point_count() && !options.should_stop() && !loss_;
 }
@@ -87,7 +89,8 @@ void sweep_run::save() {
   folder_->protect(plan_->all_settings(), {inputs_.begin(), inputs_.end()});
   folder_->stage("sweep.csv").write(as_csv(table_.in_full()));
   folder_->stage("sweep.json").write(as_text(table_.as_json()));
-  folder_->stage("report.html").write(sweep_page(file_.filename(), table_));
+  folder_->stage("report.html")
+      .write(report_page(sweep_report({file_.filename(), command_}, table_, notes())));
   report_ = folder_->path_of("report.html");
   folder_->commit();
   std::ranges::move(folder_->take_notes(), std::inserter(notes_, notes_.end()));

@@ -14,7 +14,7 @@ namespace ganglion::frontend {
 class sweep_run {
 public:
   /// `plan` and `types` must outlive it. With `out`, its files go to that folder.
-  sweep_run(const sweep_plan& plan, const registry& types, const std::string& file,
+  sweep_run(const sweep_plan& plan, const registry& types, const file_request& file,
             std::vector<std::string> shown, const std::optional<std::string>& out);
 
   /// Returns false if it was asked to stop, or has lost a worker. Throws `input_error` if every
@@ -38,6 +38,7 @@ private:
   const sweep_plan* plan_;
   const registry* types_;
   std::filesystem::path file_;
+  std::string command_;
   sweep_table table_;
   std::optional<output_folder> folder_;
   std::filesystem::path report_;

@@ -140,6 +140,12 @@ json result_json(const experiment& trial, const experiment_result& result) {
   return whole;
 }
 
+json brief_result(json result) {
+  result["traffic"].erase("pes");
+  result["traffic"].erase("links");
+  return result;
+}
+
 std::vector<fact> summarise(const experiment& trial, const experiment_result& result) {
   const stage_seconds& seconds = result.seconds;
   std::vector<fact> facts{
@@ -169,16 +175,19 @@ std::vector<fact> summarise(const experiment& trial, const experiment_result& re
   if (result.slots) {
     facts.push_back(describe(*result.slots));
   }
-  std::ranges::move(describe(result.traffic, *trial.hardware().nodes), std::back_inserter(facts));
+  std::ranges::move(describe(result.traffic, *trial.hardware().nodes, trial.size().is_spiking),
+                    std::back_inserter(facts));
   facts.push_back(
       {"seconds", fmt::format("load {:.2f}, build {:.2f}, run {:.2f}, evaluate {:.2f}",
                               seconds.load, seconds.build, seconds.run, seconds.evaluate)});
   facts.push_back(
       {"digest", in_hex(result.digest) +
                      (result.is_reproducible ? "" : " (the free clock does not replay)")});
-  if (!trial.driver().prints_its_result()) {
-    add_results(facts, result.findings.results);
+  std::vector<finding> results = result.findings.results;
+  if (trial.driver().prints_its_result()) {
+    std::erase_if(results, [](const finding& found) { return found.name == "output"; });
   }
+  add_results(facts, results);
   for (const std::string& shortfall : result.findings.shortfalls) {
     facts.push_back({"FELL SHORT", shortfall});
   }

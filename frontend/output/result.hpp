@@ -10,6 +10,8 @@
 namespace ganglion::frontend {
 
 json result_json(const experiment& trial, const experiment_result& result);
+/// Without the lists of all PEs and links, which grow with the machine.
+json brief_result(json result);
 std::vector<fact> summarise(const experiment& trial, const experiment_result& result);
 
 std::string describe(const topology& nodes);

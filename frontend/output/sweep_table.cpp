@@ -7,6 +7,7 @@
 #include <ganglion/detail/wording.hpp>
 #include <ganglion/version.hpp>
 
+#include "output/result.hpp"
 #include "output/settings.hpp"
 
 namespace ganglion::frontend {
@@ -49,9 +50,7 @@ std::string label_text(const setting& value) {
 }
 
 void sweep_table::add_result(json result) {
-  // They grow with the machine, and `run` gives them.
-  result["traffic"].erase("pes");
-  result["traffic"].erase("links");
+  result = brief_result(std::move(result));
   for (const auto& entry : result.items()) {
     if (entry.key() != "experiment") {
       add_keys(entry.value(), entry.key());

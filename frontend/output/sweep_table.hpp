@@ -20,6 +20,7 @@ public:
   const sweep_plan& plan() const { return *plan_; }
   std::size_t size() const { return points_.size(); }
   /// Dotted keys of the result, such as "traffic.hops".
+  const std::vector<std::string>& keys() const { return keys_; }
   std::vector<std::string> shown() const;
   /// About figures that were asked for, and that no point has.
   std::vector<std::string> notes() const;

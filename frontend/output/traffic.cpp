@@ -66,7 +66,7 @@ json traffic_json(const traffic& sent) {
   return result;
 }
 
-std::vector<fact> describe(const traffic& sent, const topology& nodes) {
+std::vector<fact> describe(const traffic& sent, const topology& nodes, bool is_spiking) {
   std::vector<fact> facts{{"traffic", fmt::format("{}, {}, {}", counted(sent.packets, "packet"),
                                                   counted(sent.hops, "hop"),
                                                   byte_size(static_cast<double>(sent.bytes)))}};
@@ -74,10 +74,12 @@ std::vector<fact> describe(const traffic& sent, const topology& nodes) {
     return facts;
   }
   const bill& cost = *sent.cost;
-  facts.push_back({"simulated",
-                   fmt::format("{}, {}, {}{}", quantity(cost.seconds, "s"),
-                               quantity(cost.joules, "J"), counted(cost.operations, "multiply-add"),
-                               cost.slots > 0 ? ", " + counted(cost.slots, "slot") : "")});
+  facts.push_back(
+      {"simulated",
+       fmt::format("{}, {}{}{}", quantity(cost.seconds, "s"),
+                   cost.joules > 0 ? quantity(cost.joules, "J") + ", " : "",
+                   counted(cost.operations, is_spiking ? "synaptic event" : "multiply-add"),
+                   cost.slots > 0 ? ", " + counted(cost.slots, "slot") : "")});
   facts.push_back({"mean PE", describe_split(cost.mean_split())});
   const pe_use& pe = cost.busiest_pe();
   facts.push_back({"busiest PE", nodes.label(pe.pe) + ": " + describe_split(pe.seconds)});

@@ -10,7 +10,7 @@
 namespace ganglion::frontend {
 
 json traffic_json(const traffic& sent);
-std::vector<fact> describe(const traffic& sent, const topology& nodes);
+std::vector<fact> describe(const traffic& sent, const topology& nodes, bool is_spiking = false);
 
 /// The share of the simulated time in which a link was busy.
 double use_of(const link_traffic& link, const bill& cost);

@@ -18,9 +18,11 @@ constexpr double bins_in_a_decade = 10;
 
 }  // namespace
 
-void spike_figures::on_start(run_view& run) {
-  dt_ = run.net().time_step();
-  first_step_ = last_step_ = run.steps();
+spike_figures::spike_figures(const run_view& run, raster_of kept)
+    : kept_(kept),
+      dt_(run.net().time_step()),
+      first_step_(run.steps()),
+      raster_start_(static_cast<double>(first_step_) * dt_) {
   std::size_t units = 0;
   for (const layer& each : std::span(run.net().layers())
                                .first(std::min(run.net().layers().size(), spiking_layers_max))) {
@@ -43,7 +45,24 @@ void spike_figures::count(layer_record& own, std::uint64_t step) {
   own.counts[offset / bin_steps_] += step > 0 ? 1 : 0;
 }
 
-void spike_figures::on_spikes(std::span<const spike_event> events) {
+void spike_figures::add_to_raster(layer_record& own, figure::point spike) {
+  if (raster_points_ >= raster_points_max && kept_ == raster_of::latest_spikes) {
+    raster_start_ = (raster_start_ + spike.x) / 2;
+    for (layer_record& each : layers_) {
+      raster_points_ -= std::erase_if(
+          each.raster, [&](const figure::point& old) { return old.x <= raster_start_; });
+    }
+    is_raster_whole_ = false;
+  }
+  if (raster_points_ < raster_points_max) {
+    own.raster.push_back(spike);
+    ++raster_points_;
+  } else {
+    is_raster_whole_ = false;
+  }
+}
+
+void spike_figures::add(std::span<const spike_event> events) {
   for (const spike_event& each : events) {
     if (index_of(each.layer) >= layers_.size()) {
       continue;
@@ -51,8 +70,8 @@ void spike_figures::on_spikes(std::span<const spike_event> events) {
     layer_record& own = layers_[index_of(each.layer)];
     count(own, each.step);
     const auto step = static_cast<std::int64_t>(each.step);
-    if (each.member % raster_spacing_ == 0 && raster_points_++ < raster_points_max) {
-      own.raster.push_back({static_cast<double>(step) * dt_, static_cast<double>(each.unit)});
+    if (each.member % raster_spacing_ == 0) {
+      add_to_raster(own, {static_cast<double>(step) * dt_, static_cast<double>(each.unit)});
     }
     last_spikes_.resize(std::max(last_spikes_.size(), index_of(each.unit) + 1), -1);
     if (const std::int64_t last = std::exchange(last_spikes_[index_of(each.unit)], step);
@@ -63,9 +82,9 @@ void spike_figures::on_spikes(std::span<const spike_event> events) {
   }
 }
 
-titled_figure spike_figures::draw_rates() const {
+titled_figure spike_figures::draw_rates(std::uint64_t last_step) const {
   figure::chart rates{"time (ms)", "rate (Hz)"};
-  const std::uint64_t steps = last_step_ - first_step_;
+  const std::uint64_t steps = last_step - first_step_;
   for (const layer_record& own : layers_) {
     auto& points = rates.series.emplace_back(figure::series{own.name}).points;
     for (std::uint64_t bin = 0, first = 0; first < steps && bin < time_bins_max;
@@ -98,20 +117,28 @@ titled_figure spike_figures::draw_intervals() const {
           std::move(spread)};
 }
 
-std::vector<titled_figure> spike_figures::draw() const {
+titled_figure spike_figures::draw_raster() const {
   figure::chart raster{"time (ms)", "unit", {}, true};
   for (const layer_record& own : layers_) {
     raster.series.push_back({own.name, own.raster});
   }
-  const std::string caption = fmt::format(
-      "{} of {}.",
-      raster_points_ > raster_points_max ? "The first " + counted(raster_points_max, "spike")
-                                         : "Each spike",
-      raster_spacing_ > 1 ? fmt::format("one neuron in {}", raster_spacing_) : "each neuron");
-  std::vector<titled_figure> figures{draw_rates()};
-  if (raster_points_ > 0) {
-    figures.insert(figures.begin(), {"Spikes", caption, std::move(raster)});
+  const std::string which =
+      is_raster_whole_
+          ? "Each spike"
+          : fmt::format("The {} {}", kept_ == raster_of::first_spikes ? "first" : "latest",
+                        counted(raster_points_, "spike"));
+  return {"Spikes",
+          fmt::format("{} of {}.", which,
+                      raster_spacing_ > 1 ? fmt::format("one neuron in {}", raster_spacing_)
+                                          : "each neuron"),
+          std::move(raster)};
+}
+
+std::vector<titled_figure> spike_figures::draw(std::uint64_t last_step) const {
+  if (layers_.empty()) {
+    return {};
   }
+  std::vector<titled_figure> figures{draw_raster(), draw_rates(last_step)};
   if (std::ranges::any_of(layers_,
                           [](const layer_record& own) { return !own.intervals.empty(); })) {
     figures.push_back(draw_intervals());

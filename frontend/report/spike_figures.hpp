@@ -5,23 +5,20 @@
 
 namespace ganglion::frontend {
 
-/// Keeps what a report shows of a run's spikes, in memory that does not grow with their number.
-class spike_figures final : public observer {
+/// Keeps what the viewer shows of a run's spikes, in memory that does not grow with their number.
+class spike_figures {
 public:
-  bool wants_spikes() const override { return true; }
-  void on_start(run_view& run) override;
-  void on_spikes(std::span<const spike_event> events) override;
+  enum class raster_of { first_spikes, latest_spikes };
 
-  /// Puts a raster, the rates over time, and the spread of the intervals before the other figures.
-  void add_to(findings& found, std::uint64_t last_step) {
-    last_step_ = last_step;
-    const std::vector<titled_figure> drawn = draw();
-    found.figures.insert(found.figures.begin(), drawn.begin(), drawn.end());
-  }
+  spike_figures() = default;
+  /// For the steps from the present one on.
+  spike_figures(const run_view& run, raster_of kept);
+
+  void add(std::span<const spike_event> events);
+  /// A raster, the rates over time, and the spread of the intervals.
+  std::vector<titled_figure> draw(std::uint64_t last_step) const;
 
 private:
-  std::vector<titled_figure> draw() const;
-
   struct layer_record {
     std::string name;
     std::size_t size;
@@ -31,15 +28,19 @@ private:
   };
 
   void count(layer_record& own, std::uint64_t step);
-  titled_figure draw_rates() const;
+  void add_to_raster(layer_record& own, figure::point spike);
+  titled_figure draw_raster() const;
+  titled_figure draw_rates(std::uint64_t last_step) const;
   titled_figure draw_intervals() const;
 
+  raster_of kept_ = raster_of::first_spikes;
   double dt_ = 0;
   std::uint64_t first_step_ = 0;
-  std::uint64_t last_step_ = 0;
   std::vector<layer_record> layers_;
   std::size_t raster_spacing_ = 1;  ///< From one neuron that it shows to the next.
   std::size_t raster_points_ = 0;
+  double raster_start_ = 0;  ///< In ms.
+  bool is_raster_whole_ = true;
   std::uint64_t bin_steps_ = 1;
   std::vector<std::int64_t> last_spikes_;  ///< By unit. -1 before the first.
 };

@@ -53,8 +53,9 @@ public:
         keys_(&setup.table("model")),
         shape_{0, read_hidden(*keys_), read_activation(*keys_), read_momentum(*keys_),
                read_convolutions(*keys_)},
-        output_(keys_->optional("output", "the output units", R"("softmax", "sigmoid", "linear")",
-                                R"("softmax" for classes, and "linear" for amounts)")),
+        output_(keys_->optional(
+            "output", "the output units", R"("softmax", "sigmoid", "linear")",
+            R"("softmax" for classes, "sigmoid" for several targets of 0 and 1, and else "linear")")),
         scales_targets_(keys_->optional("scale_targets",
                                         "whether a linear output learns standardised targets",
                                         "true or false", "true, unless data.scale is given")),

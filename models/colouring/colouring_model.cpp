@@ -183,7 +183,7 @@ private:
     for (const pattern::edge each : graph_.edges) {
       shown.edges.emplace_back(each.source, each.target);
     }
-    return {"Colouring", "An edge whose ends have one colour is drawn in red.", shown};
+    return {"Colouring", "An edge whose ends have one colour is drawn thick.", shown};
   }
 
   parameters* keys_;

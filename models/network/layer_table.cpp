@@ -63,7 +63,9 @@ layer_table::layer_table(parameters& keys, const registry& types)
     return;
   }
   if (types.actors.entries().empty()) {
-    keys.refuse("type", "actor types come from plug-ins; give --plugin, or the key plugins");
+    keys.refuse("type",
+                "actor types come from plug-ins, and none is loaded; give --plugin, or for a run "
+                "the key plugins");
   }
   if (type == nullptr) {
     keys.refuse("type", "this key is missing; " + suggest("", types.actors.names()));

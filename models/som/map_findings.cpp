@@ -61,26 +61,30 @@ void score_amounts(findings& found, const trained_map& map, figure::lattice draw
       {"Labels", "The median among the training rows that each unit wins.", std::move(amounts)});
 }
 
-void draw_weights(findings& found, const matrix& codebook, figure::lattice drawn,
-                  const dataset& data) {
-  if (data.picture) {
-    const auto [height, width, channels] = *data.picture;
-    found.figures.insert(found.figures.begin(),
-                         {"Prototypes", "Each unit's weights, as a picture.",
-                          figure::pictures{drawn, height, width, channels, codebook.values}});
-    return;
-  }
-  for (std::size_t col = 0; col < std::min(codebook.cols, component_planes_max); ++col) {
-    figure::heat_map plane{drawn};
-    for (std::size_t member = 0; member < codebook.rows; ++member) {
-      plane.values.push_back(codebook.row(member)[col]);
-    }
-    found.figures.push_back(
-        {data.input_names[col], "Each unit's weight for this input, as scaled.", plane});
-  }
+figure::lattice as_drawn(const lattice& cells) {
+  return {cells.rows(), cells.cols(), cells.is_hexagonal()};
 }
 
 }  // namespace
+
+std::vector<titled_figure> draw_weights(const matrix& codebook, const lattice& cells,
+                                        const dataset& data) {
+  if (data.picture) {
+    const auto [height, width, channels] = *data.picture;
+    return {{"Prototypes", "Each unit's weights, as a picture.",
+             figure::pictures{as_drawn(cells), height, width, channels, codebook.values}}};
+  }
+  std::vector<titled_figure> planes;
+  for (std::size_t col = 0; col < std::min(codebook.cols, component_planes_max); ++col) {
+    figure::heat_map plane{as_drawn(cells)};
+    for (std::size_t member = 0; member < codebook.rows; ++member) {
+      plane.values.push_back(codebook.row(member)[col]);
+    }
+    planes.push_back(
+        {data.input_names[col], "Each unit's weight for this input, as scaled.", plane});
+  }
+  return planes;
+}
 
 std::vector<std::int32_t> label_by_vote(const std::vector<two_nearest::result>& matches,
                                         const lattice& cells, const dataset& data) {
@@ -131,7 +135,7 @@ findings describe_map(trained_map map, const lattice& cells, const dataset& data
   findings found{{{"quantisation_error", mean_over(matches.size(), distance)},
                   {"topographic_error", mean_over(matches.size(), is_torn)}}};
 
-  const figure::lattice drawn{cells.rows(), cells.cols(), cells.is_hexagonal()};
+  const figure::lattice drawn = as_drawn(cells);
   if (maps_amounts(data)) {
     score_amounts(found, map, drawn, data);
   } else if (!data.train.classes.empty()) {
@@ -159,7 +163,9 @@ findings describe_map(trained_map map, const lattice& cells, const dataset& data
   }
   found.figures.push_back(
       {"Hits", "How many test rows each unit wins.", figure::heat_map{drawn, hits}});
-  draw_weights(found, map.codebook, drawn, data);
+  std::ranges::move(
+      draw_weights(map.codebook, cells, data),
+      std::inserter(found.figures, data.picture ? found.figures.begin() : found.figures.end()));
   found.arrays.push_back(as_array("codebook", std::move(map.codebook)));
   return found;
 }

@@ -27,6 +27,9 @@ std::vector<std::int32_t> label_by_vote(const std::vector<two_nearest::result>& 
 /// Gives each unit that won nothing the label that is fewest steps away on the lattice.
 std::vector<std::int32_t> spread_labels(std::vector<std::int32_t> labels, const lattice& cells);
 
+/// The prototypes as pictures, or else a plane for each of the first inputs.
+std::vector<titled_figure> draw_weights(const matrix& codebook, const lattice& cells,
+                                        const dataset& data);
 /// The map's errors, its accuracy if there are labels, and its figures.
 findings describe_map(trained_map map, const lattice& cells, const dataset& data);
 

@@ -114,6 +114,13 @@ public:
     return describe_map(std::move(map), cells_, data());
   }
 
+  std::vector<titled_figure> preview(run_view& run) const override {
+    const field_values weights = run.gather(map_, "in.weights");
+    const auto values = weights.as<float>();
+    return draw_weights({cells_.size(), data().train.inputs.cols, {values.begin(), values.end()}},
+                        cells_, data());
+  }
+
   std::optional<std::uint64_t> hash_files() const override {
     const std::uint64_t rows = data().hash();
     return initial_file_ ? hash_bytes(std::as_bytes(std::span(initial_file_->values)), rows) : rows;

@@ -16,8 +16,9 @@ live_run::live_run(const py::object& request, const std::optional<std::string>& 
         own.trial.emplace(read_experiment(asked, own.types), own.types, options.threads, resumed);
     options.observers.insert(options.observers.begin(), &own.samples);
     own.keeps_spikes = trial.size().is_spiking && keeps_spikes;
+    options.observers.insert(options.observers.begin(), &own.report.emplace(own.keeps_spikes));
     if (own.keeps_spikes) {
-      options.observers.insert(options.observers.begin(), {&own.spikes, &own.figures});
+      options.observers.insert(options.observers.begin(), &own.spikes);
     }
     own.run.emplace(trial, std::move(options), resumed);
   });

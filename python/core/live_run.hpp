@@ -5,7 +5,7 @@
 
 #include "observers.hpp"
 #include "recordings.hpp"
-#include "report/spike_figures.hpp"
+#include "report/run_report.hpp"
 
 namespace ganglion::frontend {
 
@@ -26,7 +26,7 @@ public:
     std::string file;
     std::optional<experiment> trial;
     spike_list spikes;
-    spike_figures figures;
+    std::optional<run_report> report;
     recordings samples;
     std::optional<session> run;
     bool keeps_spikes = false;

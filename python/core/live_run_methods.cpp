@@ -238,15 +238,16 @@ std::vector<std::string> list_fields(live_run& self, const std::string& name) {
 
 py::dict take_result(live_run& self) {
   experiment_result result;
+  json report;
   self.work([&](parts& own) {
     result = own.run.value().score();
-    if (own.keeps_spikes) {
-      own.figures.add_to(result.findings, result.steps);
-    }
+    own.report.value().note_layout(own.net().net(), own.net().placement());
+    report = own.report.value().as_json({std::filesystem::path(own.file).filename()},
+                                        own.trial.value(), result);
   });
   parts& own = self.idle();
   const auto guard = self.control().occupy();
-  py::dict all = describe_result(own.file, own.trial.value(), result);
+  py::dict all = describe_result(report, own.trial.value(), result);
   if (own.keeps_spikes) {
     all["arrays"]["spikes"] = own.spikes.rows();
   }

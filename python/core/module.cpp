@@ -48,10 +48,11 @@ py::dict run_whole(const py::object& request, const py::function& on_notes, cons
     call.options.observers.push_back(&spikes);
   }
   experiment_result result;
+  json report;
   std::optional<std::string> failure;
   call.work([&] {
     std::vector<std::string> notes;
-    run_job job(trial.value(), call.asked.file,
+    run_job job(trial.value(), call.asked,
                 {out,
                  std::nullopt,
                  {checkpoint, every, stop_after, resumed,
@@ -60,9 +61,10 @@ py::dict run_whole(const py::object& request, const py::function& on_notes, cons
     result = job.run(call.options);
     job.save(result, notes);
     std::ranges::move(notes, std::back_inserter(result.notes));
+    report = job.report(result);
     failure = job.failure();
   });
-  py::dict all = describe_result(call.asked.file, trial.value(), result);
+  py::dict all = describe_result(report, trial.value(), result);
   if (keeps_spikes) {
     all["arrays"]["spikes"] = spikes.rows();
   }
@@ -81,7 +83,7 @@ py::tuple run_sweep(const py::object& request, const py::dict& varied, const may
   std::vector<std::string> notes;
   call.work([&] {
     const sweep_plan plan(call.asked, {}, call.types, axes);
-    sweep_run sweep(plan, call.types, call.asked.file, {}, out);
+    sweep_run sweep(plan, call.types, call.asked, {}, out);
     sweep.run(call.options, [&](const progress& now) {
       std::ranges::for_each(watchers, [&](observer* each) { each->on_progress(now); });
     });

@@ -157,10 +157,9 @@ file_request to_request(const py::object& request, registry& types) {
   return made;
 }
 
-py::dict describe_result(const std::string& file, const experiment& trial,
-                         experiment_result& result) {
+py::dict describe_result(const json& report, const experiment& trial, experiment_result& result) {
   py::dict all;
-  all["report"] = to_python(report_page(std::filesystem::path(file).filename(), trial, result));
+  all["report"] = to_python(report_page(report));
   all["json"] = to_python(as_text(result_json(trial, result)));
   all["summary"] = to_python(as_lines(summarise(trial, result)));
   all["notes"] = to_python(result.notes);

@@ -9,6 +9,7 @@
 #include <ganglion/experiment.hpp>
 
 #include "input/experiment_file.hpp"
+#include "output/json.hpp"
 
 namespace ganglion::frontend {
 
@@ -41,8 +42,7 @@ std::vector<setting> to_changes(const py::dict& values, const std::string& name,
 file_request to_request(const py::object& request, registry& types);
 
 /// All that a `ganglion.Result` holds. It uses the arrays up.
-py::dict describe_result(const std::string& file, const experiment& trial,
-                         experiment_result& result);
+py::dict describe_result(const json& report, const experiment& trial, experiment_result& result);
 
 void bind_values(py::module_& core);
 

@@ -43,7 +43,7 @@ class Result:
 
     def _repr_html_(self) -> str:
         # In a frame, so that its styles and the notebook's leave each other alone.
-        return (f'<iframe sandbox="allow-scripts" srcdoc="{html.escape(self.report)}" '
+        return (f'<iframe sandbox="allow-scripts allow-downloads" srcdoc="{html.escape(self.report)}" '
                 'style="width: 100%; height: 40em; border: 0"></iframe>')
 
 

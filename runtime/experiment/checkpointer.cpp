@@ -19,6 +19,7 @@ checkpointer::checkpointer(const checkpoint_options& options, const setting& set
                            model& driver, const timing& pace, std::optional<checkpoint> earlier,
                            std::uint64_t first_format)
     : options_(&options),
+      settings_(&settings),
       model_(&driver),
       earlier_(std::move(earlier)),
       latest_{.first_format = first_format, .is_simulated = pace.is_simulated()} {
@@ -28,8 +29,7 @@ checkpointer::checkpointer(const checkpoint_options& options, const setting& set
   if (!options.file && !options.resume) {
     return;
   }
-  latest_.experiment = without_machine(settings);
-  latest_.files_hash = driver.hash_files();
+  identify(latest_);
   if (options.resume) {
     resumed_after_ = earlier_->net.steps;
     check_earlier_run(pace);
@@ -44,6 +44,37 @@ checkpointer::checkpointer(const checkpoint_options& options, const setting& set
     writer_.emplace(*options.file);
   }
 }
+
+void checkpointer::identify(checkpoint& saved) const {
+  saved.experiment = without_machine(*settings_);
+  saved.files_hash = model_->hash_files();
+}
+
+class checkpointer::controls final : public run_controls {
+public:
+  controls(checkpointer& keeper, host& net, std::optional<bookmark> place)
+      : keeper_(&keeper), net_(&net), place_(std::move(place)) {}
+
+  void set_bound(std::uint32_t bound) override { net_->set_bound(bound); }
+
+  std::filesystem::path save(const std::filesystem::path& file) override {
+    const checkpoint& latest = keeper_->latest_;
+    checkpoint saved{.first_format = latest.first_format,
+                     .is_simulated = latest.is_simulated,
+                     .last_call = latest.last_call};
+    std::optional<checkpoint_writer> own;
+    checkpoint_writer& writer = keeper_->writer_ ? *keeper_->writer_ : own.emplace(file);
+    keeper_->identify(saved);
+    keeper_->capture(saved, *net_, place_);
+    keeper_->write(writer, saved);
+    return keeper_->options_->file.value_or(file);
+  }
+
+private:
+  checkpointer* keeper_;
+  host* net_;
+  std::optional<bookmark> place_;
+};
 
 void checkpointer::blame_file(const std::function<void()>& action) const {
   try {
@@ -112,7 +143,7 @@ void checkpointer::keep_failure(const std::function<void()>& saving) {
   }
 }
 
-bool checkpointer::run(host& net) {
+bool checkpointer::run(host& net, run_steerer* steerer) {
   if (earlier_ && earlier_->place) {
     net.return_to(*earlier_->place, [this] { give_progress_back(); });
   }
@@ -124,6 +155,14 @@ bool checkpointer::run(host& net) {
         latest_.net = {};  // Only the last may be written again.
       }
     };
+  }
+  const auto give_turn = [&](std::optional<bookmark> place) {
+    controls wheel(*this, net, std::move(place));
+    steerer->take_turn(wheel);
+  };
+  if (steerer != nullptr) {
+    points.wants_visit = [steerer] { return steerer->wants_turn(); };
+    points.visit = give_turn;
   }
   net.set_save_points(std::move(points));
   bool is_complete = true;
@@ -144,6 +183,9 @@ bool checkpointer::run(host& net) {
     blame_file([] { throw input_error("the model's run does not come to where it was saved"); });
   }
   net.set_save_points({});
+  if (is_complete && steerer != nullptr && steerer->wants_turn()) {
+    give_turn(std::nullopt);
+  }
   if (is_complete && options_->file) {
     keep_failure([&] { save(net, std::nullopt); });
   }
@@ -157,26 +199,30 @@ memo_entries checkpointer::training() const {
              : memo::taken_by([&](memo& notes) { learner->remember_training(notes); });
 }
 
-void checkpointer::save(host& net, std::optional<bookmark> place) {
+void checkpointer::capture(checkpoint& saved, host& net, std::optional<bookmark> place) const {
   net.require_finite();  // The last good checkpoint is worth more.
-  latest_.net = net.save();
+  saved.net = net.save();
   if (place) {
-    latest_.net.steps = place->first_step + place->steps_done;  // Less any that were taken by hand.
+    saved.net.steps = place->first_step + place->steps_done;  // Less any that were taken by hand.
   }
   if (place && place->is_end) {  // It has yet to go on.
     place->is_end = false;
   }
   if (place || net.last_call()) {
-    latest_.last_call = place ? std::nullopt : net.last_call();
+    saved.last_call = place ? std::nullopt : net.last_call();
   }
-  latest_.place = std::move(place);
-  latest_.progress = memo::taken_by([&](memo& notes) { model_->remember(notes); });
-  latest_.training = training();
-  write();
+  saved.place = std::move(place);
+  saved.progress = memo::taken_by([&](memo& notes) { model_->remember(notes); });
+  saved.training = training();
 }
 
-void checkpointer::write() {
-  if (const auto note = writer_->write(latest_); note && options_->on_note) {
+void checkpointer::save(host& net, std::optional<bookmark> place) {
+  capture(latest_, net, std::move(place));
+  write(writer_.value(), latest_);
+}
+
+void checkpointer::write(checkpoint_writer& writer, const checkpoint& saved) const {
+  if (const auto note = writer.write(saved); note && options_->on_note) {
     options_->on_note(*note);
   }
 }
@@ -185,7 +231,7 @@ void checkpointer::add_training() {
   if (memo_entries learnt = options_->file ? training() : memo_entries();
       learnt != latest_.training) {
     latest_.training = std::move(learnt);
-    keep_failure([&] { write(); });
+    keep_failure([&] { write(writer_.value(), latest_); });
   }
 }
 

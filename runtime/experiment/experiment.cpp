@@ -312,7 +312,8 @@ experiment_result experiment::take_result(host& net) {
   return result;
 }
 
-experiment_result experiment::run(run_options options, const checkpoint_options& saving) {
+experiment_result experiment::run(run_options options, const checkpoint_options& saving,
+                                  run_steerer* steerer) {
   stopwatch watch;
   std::optional<checkpoint> earlier = adopt(saving.resume);
   if (saving.file || saving.resume) {
@@ -328,7 +329,7 @@ experiment_result experiment::run(run_options options, const checkpoint_options&
   const double building = watch.lap();
   experiment_result result;
   try {
-    const bool is_complete = keeper.run(net);
+    const bool is_complete = keeper.run(net, steerer);
     const double scoring_within_run = net.time_aside().count();
     const double running = watch.lap() - scoring_within_run;
     result = take_result(net);

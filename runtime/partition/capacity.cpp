@@ -112,11 +112,15 @@ std::size_t unit_loads::pes_needed() const {
 void unit_loads::require_room(const topology& nodes) const {
   const std::size_t pes = nodes.working_pes().size();
   if (const std::size_t needed = pes_needed(); needed > pes) {
-    throw input_error(fmt::format(
-        "the net needs {} of this capacity, and this {} has {}; add PEs, or raise {}",
-        counted(needed, "PE"), nodes.name(), with_commas(pes),
-        units_.size() > pes * limit_.units.value_or(units_.size()) ? "units_per_pe"
-                                                                   : "connections_per_pe"));
+    const std::size_t most_units = limit_.units.value_or(units_.size());
+    const bool lacks_units = units_.size() > pes * most_units;
+    const bool needs_more = units_.size() <= (needed - 1) * most_units;  // Than its units alone do.
+    throw input_error(
+        fmt::format("the net needs {} of this capacity, and this {} has {}; add PEs, or raise {}",
+                    counted(needed, "PE"), nodes.name(), with_commas(pes),
+                    !lacks_units ? "connections_per_pe"
+                    : needs_more ? "units_per_pe and connections_per_pe"
+                                 : "units_per_pe"));
   }
 }
 

@@ -43,7 +43,7 @@ std::uint64_t host::repeat(const plan& step, std::uint64_t steps) {
   }
   const std::uint64_t done = parts_->loop.repeat(step, steps_now, place ? &*place : nullptr);
   if (const repeat_call& call = parts_->ledger.call();
-      call.is_counted() && parts_->pauses.has_handler()) {
+      call.is_counted() && (parts_->pauses.has_handler() || parts_->pauses.has_visitor())) {
     last_call_ = with_callbacks({call.first_step,
                                  steps + (call.has_ended ? 1 : 0),
                                  done,
@@ -170,7 +170,7 @@ void host::set_save_points(save_points points) {
 }
 
 bool host::may_pause() const {
-  return parts_->pauses.has_points() || is_catching_up();
+  return parts_->pauses.has_points() || parts_->pauses.has_visitor() || is_catching_up();
 }
 
 bool host::has_stopped() const {

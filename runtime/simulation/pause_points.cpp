@@ -22,6 +22,14 @@ void pause_points::set(save_points points, std::uint64_t steps_now) {
     return false;
   };
   set(saves ? handler(saving) : nullptr, points.every, points.last_step, steps_now);
+  wants_visit_ = std::move(points.wants_visit);
+  visit_ = std::move(points.visit);
+}
+
+void pause_points::visit(const plan* step, const bookmark& here) const {
+  if (visit_ && wants_visit_()) {
+    visit_(with_callbacks(here, step));
+  }
 }
 
 std::uint64_t pause_points::steps_to_next(std::uint64_t steps_now) const {

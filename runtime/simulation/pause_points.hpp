@@ -26,6 +26,9 @@ public:
   /// If so, a wish to stop is granted only where the run can be saved.
   bool has_handler() const { return on_pause_ != nullptr; }
   bool has_points() const { return has_handler() || last_step_; }
+  bool has_visitor() const { return visit_ != nullptr; }
+  /// Calls `save_points::visit`, if that is wanted.
+  void visit(const plan* step, const bookmark& here) const;
   void note_repeat(const plan& step) const {
     if (on_repeat_) {
       on_repeat_(step);
@@ -45,6 +48,8 @@ public:
 private:
   handler on_pause_;
   std::function<void(const plan&)> on_repeat_;
+  std::function<bool()> wants_visit_;
+  std::function<void(const bookmark&)> visit_;
   std::uint64_t every_ = 0;
   std::optional<std::uint64_t> last_step_;
   std::uint64_t last_paused_ = 0;

@@ -211,15 +211,21 @@ void run_loop::let_observers_look() {
   }
 }
 
+bookmark run_loop::present_place() const {
+  return {now_->first_step, now_->steps, now_->done, ledger_->silence_allowed(), {}, now_->updates};
+}
+
 bool run_loop::pause() {
-  bool is_interrupted = is_asked_to_stop();
   if (now_->done > 0) {
     ledger_->flush_events();
   }
+  if (now_->is_counted()) {
+    pauses_->visit(now_->step, present_place());
+  }
+  bool is_interrupted = is_asked_to_stop();
   auto outcome = pause_points::outcome::go_on;
   while (now_->is_counted() && pauses_->has_points()) {
-    const bookmark here{now_->first_step,           now_->steps, now_->done,
-                        ledger_->silence_allowed(), {},          now_->updates};
+    const bookmark here = present_place();
     repeat_call call = *now_;
     is_repeating_ = false;
     outcome = pauses_->pause(call.step, here, is_interrupted);

@@ -32,6 +32,7 @@ private:
   /// Runs the steps, with a pause wherever the run may be saved.
   void run_between_pauses(clock_driver& driver);
   void run_until(clock_driver& driver, std::uint64_t end);
+  bookmark present_place() const;
   /// Returns false if no step may follow.
   bool pause();
   /// After a suspension, in which other calls may have run the net.

@@ -34,7 +34,8 @@ void step_ledger::count_steps(std::uint64_t steps) {
   observers_->tell(
       progress{activity_, std::min(activity_steps_done_, activity_steps_), activity_steps_,
                net_->model().schema().is_spiking() ? std::optional(net_->model().net().time_step())
-                                                   : std::nullopt});
+                                                   : std::nullopt,
+               position.is_aside});
 }
 
 void step_ledger::take_events(reply& source, std::uint64_t ticks_complete) {

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include <ganglion/detail/timed_machine.hpp>
+#include <ganglion/timing.hpp>
 
 #include "fabric/combining.hpp"
 #include "protocol/timed_turn.hpp"
@@ -32,12 +33,6 @@ struct tree_link {
   node_id neighbour{};
   std::uint64_t heard = 0;
   std::uint64_t told = 0;
-};
-
-struct staleness_sums {
-  double reads = 0;
-  double total = 0;
-  std::uint64_t max = 0;
 };
 
 struct pe_progress {

@@ -183,7 +183,9 @@ void timed_run::note_leads() {
   const std::uint64_t slowest = now_.told + (open - now_.steps.begin());
   around_->events.lead_max = std::max(around_->events.lead_max, now_.most_ended - slowest);
   for (const node_id pe : just_ended_) {
-    around_->events.leads.push_back({tick_after(at(pe).ended) - 1, pe, at(pe).ended - slowest});
+    untold_reads_.resize(std::max(untold_reads_.size(), index_of(pe) + 1));
+    around_->events.leads.push_back({tick_after(at(pe).ended) - 1, pe, at(pe).ended - slowest,
+                                     std::exchange(untold_reads_[index_of(pe)], {})});
   }
   just_ended_.clear();
   now_.is_lead_unmeasured = false;

@@ -180,7 +180,8 @@ private:
   std::vector<node_id> holders_;
   std::vector<pe_scratch> scratch_;
   std::vector<node_id> just_ended_;
-  const host_services* host_ = nullptr;  ///< Only within `advance`.
+  std::vector<staleness_sums> untold_reads_;  ///< By PE, for its next `lead_event`.
+  const host_services* host_ = nullptr;       ///< Only within `advance`.
   bool records_work_ = false;
   std::uint64_t suspension_ = UINT64_MAX;
 };

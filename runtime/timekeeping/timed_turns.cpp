@@ -284,9 +284,10 @@ void timed_run::take_firings(node_id pe, firing_record& fired) {
     move_append(now_.requests, fired.requests);
     now_.meeting = now_.most_begun;
   }
-  if (staleness_sums& sums = around_->staleness; fired.count > 0 && is_counted()) {
-    sums = {sums.reads + own.reads.reads, sums.total + own.reads.total,
-            std::max(sums.max, own.reads.max)};
+  if (fired.count > 0 && is_counted()) {
+    around_->staleness += own.reads;
+    untold_reads_.resize(std::max(untold_reads_.size(), index_of(pe) + 1));
+    untold_reads_[index_of(pe)] += own.reads;
   }
 }
 

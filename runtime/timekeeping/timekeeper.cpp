@@ -155,7 +155,7 @@ std::vector<field_piece> timekeeper::pieces_held(layer_id layer, std::string_vie
 
 staleness timekeeper::staleness() const {
   const staleness_sums& sums = around_.staleness;
-  return {sums.reads > 0 ? sums.total / sums.reads : 0, sums.max};
+  return {sums.mean(), sums.max};
 }
 
 snapshot::simulated_clock timekeeper::save() {

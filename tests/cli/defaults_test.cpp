@@ -41,8 +41,8 @@ TEST_CASE("backprop learns raw columns and says what its score is worth") {
   write_file("raw.toml", text);
   check_holds(shell("ganglion run raw.toml --out raw").out,
               {" on the training rows; baseline 0.5"});
-  check_holds(read_file(scratch_path("raw/report.html")),
-              {" on the training rows; baseline", "<th>model.epochs</th><td>10</td>"});
+  check_holds(read_report("raw/report.html").dump(),
+              {" on the training rows; baseline", R"(["model.epochs","10"])"});
 }
 
 TEST_CASE("whole numbers that are amounts are learnt and applied in their own units") {

@@ -49,9 +49,11 @@ TEST_CASE("the machine command lists the paths that a run's report draws") {
   }
   CHECK(result["slots"]["use"] ==
         hops / (slots["time_quantum"].get<double>() * result["actors"]["pes"].get<double>()));
-  check_holds(read_file(scratch_path("paths/report.html")),
-              {"<h2>Paths</h2>", "Unit 0 to 16, slots " + slots["paths"][0]["start"].dump(),
-               "PE 227 has failed", R"(class="cut" d="M230 210v20")"});
+  const auto report = read_report("paths/report.html");
+  CHECK(report["slots"]["paths"].size() == 236);
+  CHECK(report["slots"]["paths"][0]["start"] == slots["paths"][0]["start"]);
+  CHECK(report["slots"]["paths"][0]["nodes"] == slots["paths"][0]["nodes"]);
+  CHECK(report["machine"]["failed"][0] == 227);
 }
 
 TEST_CASE("a min-cut run saves a placement that gives the same run again") {
@@ -59,7 +61,8 @@ TEST_CASE("a min-cut run saves a placement that gives the same run again") {
   const auto cut = shell(command + "--set machine.placement=min-cut --out cut").json();
   CHECK(shell(command + "--set machine.placement=$PWD/cut/placement.csv").json()["traffic"] ==
         cut["traffic"]);
-  check_holds(read_file(scratch_path("cut/report.html")), {"Busiest PEs", "Busiest links"});
+  CHECK(read_report("cut/report.html")["traffic"]["links"].size() ==
+        cut["traffic"]["links"].size());
 }
 
 }  // namespace

@@ -14,13 +14,14 @@
 namespace ganglion::test::monitor_test {
 namespace {
 
-/// A paused run of the fruit map, in a process of its own.
+/// A paused run of an example, in a process of its own.
 class listening_run {
 public:
-  explicit listening_run(const std::string& options = "")
-      : output_(popen(("echo $$; exec '" GANGLION_PROGRAM "' run '" GANGLION_SOURCE
-                       "/examples/fruit-map.toml' --json --listen 0 --paused 2>&1 " +
-                       options)
+  explicit listening_run(const std::string& options = "",
+                         const std::string& example = "fruit-map.toml")
+      : output_(popen(("echo $$; cd '" + scratch_path("").string() +
+                       "'; exec '" GANGLION_PROGRAM "' run '" GANGLION_SOURCE "/examples/" +
+                       example + "' --json --listen 0 --paused 2>&1 " + options)
                           .c_str(),
                       "r")),
         process_(std::stoi(read_line())) {
@@ -43,8 +44,23 @@ public:
     return nlohmann::json::parse(lines.substr(lines.rfind('\n', lines.size() - 2) + 1));
   }
 
+  /// Waits until it is held after that step.
+  nlohmann::json frame_at(int step) const {
+    nlohmann::json now = frame();
+    while (now["step"] != step || now["state"] != "paused") {
+      now = frame();
+    }
+    return now;
+  }
+
   /// Waits for the end.
-  nlohmann::json result() const { return nlohmann::json::parse(output_); }
+  nlohmann::json result() const {
+    for (int next = std::fgetc(output_); next != EOF && std::ungetc(next, output_) != '{';
+         next = std::fgetc(output_)) {
+      read_line();  // A note.
+    }
+    return nlohmann::json::parse(output_);
+  }
 
   descriptor send(const std::string& request) const {
     descriptor line(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
@@ -124,7 +140,82 @@ TEST_CASE("clients hear that a run has failed") {
   const descriptor stream = run.send(request("GET /events"));
   read_until(stream, R"("start")");
   run.watch("--send resume");
-  check_holds(read_until(stream, R"("failed")"), {R"({"event": "end", "state": "failed"})"});
+  check_holds(read_until(stream, "No space"),
+              {R"({"event":"end","state":"failed","error":")", "/dev/full"});
+}
+
+TEST_CASE("a run is stepped, run to a step and saved, and each save resumes to the same bits") {
+  struct example {
+    std::string file;
+    std::string options;
+  };
+  for (const auto& [file, options] :
+       {example{"fruit-map.toml", ""}, example{"fruit-classifier.toml", ""},
+        example{"nil/xor.nil", ""}, example{"cuba.toml", "--set run.duration=5"},
+        example{"topologies.toml",
+                "--set run.mode=bounded --set run.bound=3 --set machine.pes=4"}}) {
+    INFO(file);
+    const listening_run run(options, file);
+    const descriptor notices = run.send(request("GET /events?events=text"));
+    run.frame_at(0);
+    run.watch("--send step=7");
+    run.frame_at(7);
+    run.watch("--send until=12");
+    CHECK(run.frame_at(12)["recent"]["after_step"] >= 7);
+    CHECK(status_of(run.send(request("POST /until?step=11"))) == 409);
+    run.watch("--send save");
+    const std::string saved = std::filesystem::path(file).stem().string() + ".step-12.ckpt";
+    check_holds(read_until(notices, saved), {"Saved step 12 as "});
+    run.watch("--send step");
+    run.frame_at(13);
+    run.watch("--send resume");
+    const std::string plain = "ganglion run --json $examples/" + file + " " + options;
+    const auto digest = shell(plain).json()["digest"];
+    CHECK(run.result()["digest"] == digest);
+    CHECK(shell(plain + " --resume " + saved).json()["digest"] == digest);
+  }
+}
+
+TEST_CASE("a bound that a client sets holds from the next step on, as in the shell") {
+  const listening_run run("--set run.mode=bounded --set run.bound=4", "repair.toml");
+  const descriptor notices = run.send(request("GET /events?events=text"));
+  run.frame_at(0);
+  run.watch("--send bound=0");
+  read_until(notices, "The bound is 0 after step 0");
+  run.watch("--send resume");
+  const auto result = run.result();
+  CHECK(result["run"]["bound"] == 0);
+  CHECK(result["digest"] ==
+        shell("ganglion run $examples/repair.toml --json --set run.mode=bounded --set run.bound=0")
+            .json()["digest"]);
+}
+
+TEST_CASE("commands that do not fit the run are refused") {
+  const listening_run run;
+  run.frame_at(0);
+  for (const auto& [target, status] : {std::pair("/step?count=0", 400),
+                                       {"/step?count=-1", 400},
+                                       {"/until", 400},
+                                       {"/until?step=1x", 400},
+                                       {"/bound?value=1000000001", 400},
+                                       {"/bound?value=2", 409}}) {
+    CHECK(status_of(run.send(request(std::string("POST ") + target))) == status);
+  }
+  check_refused("ganglion watch 1 --send until", {"--send", "until=N"});
+  check_refused("ganglion watch 1 --send pause3", {"--send", "'pause3'"});
+  CHECK(run.frame()["step"] == 0);
+}
+
+TEST_CASE("a map shows its weights as they form, and its last step while it is scored") {
+  const listening_run run("--set 'data.image=[2, 2]'");
+  const auto first = run.frame_at(0)["figures"][0];
+  CHECK(first["title"] == "Prototypes");
+  run.watch("--send step=100");
+  CHECK(run.frame_at(100)["figures"][0]["levels"] != first["levels"]);
+  const descriptor stream = run.send(request("GET /events?events=frame"));
+  read_until(stream, R"("paused")");
+  run.watch("--send resume");
+  check_holds(read_until(stream, R"("event":"end")"), {R"("state":"scoring","step":4000)"});
 }
 
 TEST_CASE("the monitor refuses other sites and outsized requests and stays paused") {

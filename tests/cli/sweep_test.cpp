@@ -45,9 +45,11 @@ TEST_CASE("a failed point loses no other, and users' text stays text") {
   const auto saved = nlohmann::json::parse(read_file(scratch_path("swept/sweep.json")));
   CHECK(saved["points"][1].contains("error"));
   CHECK(saved["points"][2]["result"]["steps"] == 2);
-  const std::string page = read_file(scratch_path("swept/report.html"));
-  check_holds(page, {"=&#60;b&#62;", "<h2>traffic.hops</h2>"});
-  CHECK(page.find("=<b>") == std::string::npos);
+  const auto report = read_report("swept/report.html");
+  CHECK(report["axes"][0]["labels"][1] == "=<b>");
+  CHECK(report["shown"][0] == "traffic.hops");
+  CHECK(report["points"][1]["error"] == saved["points"][1]["error"]);
+  CHECK(read_file(scratch_path("swept/report.html")).find("=<b>") == std::string::npos);
 }
 
 TEST_CASE("a sweep that is interrupted keeps the points that it has") {
@@ -85,16 +87,15 @@ TEST_CASE("the examples plot convergence against the bound, and time against the
   const auto bounds = shell("ganglion sweep $examples/bounds.toml --json --out bounds").json();
   CHECK(bounds["points"].size() == 6 * 20);
   CHECK(shell("ganglion sweep $examples/bounds.toml --set seed=4 --json").json()["planned"] == 6);
-  check_holds(read_file(scratch_path("bounds/report.html")),
-              {"<h2>results.settled_after</h2>", "Against run.bound. The mean", "class=\"chart\""});
+  check_holds(read_report("bounds/report.html")["shown"].dump(), {"results.settled_after"});
   const auto machines =
       shell("ganglion sweep $examples/topologies.toml --set run.steps=1 --json --out machines")
           .json();
   CHECK(machines["points"][14]["values"]["topology"] == "EH(3,2)");
   CHECK(machines["points"][14]["result"]["digest"] == machines["points"][0]["result"]["digest"]);
-  check_holds(
-      read_file(scratch_path("machines/report.html")),
-      {"<h2>traffic.simulated_seconds</h2>", "class=\"bars\"", "machine.placement = min-cut"});
+  const auto report = read_report("machines/report.html");
+  CHECK(report["shown"][0] == "traffic.simulated_seconds");
+  CHECK(report["points"][14]["choices"] == nlohmann::json{4, 2});
 }
 
 }  // namespace

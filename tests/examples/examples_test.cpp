@@ -86,7 +86,7 @@ TEST_CASE("the study of bounds runs and its relaxation ends in one state under a
   check_holds(done.out, {"hopfield: ", "stragglers  4", "1 of 1     0\n"});
   const std::string relaxation = "ganglion run --json $examples/studies/relaxation.toml ";
   check_holds(done.out, {shell(relaxation + "--set run.mode=synchronous").json()["digest"]});
-  check_holds(read_file(scratch_path("study/colouring/report.html")), {"<svg"});
+  CHECK(read_report("study/colouring/report.html")["kind"] == "sweep");
 }
 
 TEST_CASE("the study of speed-up rises and then falls") {

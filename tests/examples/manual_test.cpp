@@ -68,7 +68,7 @@ std::set<std::string> anchors_in(const std::filesystem::path& page) {
 TEST_CASE("the manual's links lead somewhere") {
   const std::filesystem::path root = GANGLION_SOURCE;
   std::vector<std::filesystem::path> pages{root / "README.md", root / "examples/README.md"};
-  for (const auto& file : std::filesystem::directory_iterator(root / "docs")) {
+  for (const auto& file : std::filesystem::recursive_directory_iterator(root / "docs")) {
     if (file.path().extension() == ".md") {
       pages.push_back(file.path());
     }

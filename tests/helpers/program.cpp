@@ -27,4 +27,11 @@ void check_refused(const std::string& command, const std::vector<std::string>& p
   check_holds(done.err, parts);
 }
 
+nlohmann::json read_report(const std::string& file) {
+  const std::string page = read_file(scratch_path(file));
+  const std::string opening = R"(id="data">)";
+  const std::size_t first = page.find(opening) + opening.size();
+  return nlohmann::json::parse(page.substr(first, page.find('<', first) - first));
+}
+
 }  // namespace ganglion::test

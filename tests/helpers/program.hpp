@@ -22,5 +22,7 @@ finished_program shell(const std::string& command);
 /// Checks that a command ends with `status`, and that its message has all of `parts`.
 void check_refused(const std::string& command, const std::vector<std::string>& parts,
                    int status = 2);
+/// What a report in the scratch folder carries for the viewer.
+nlohmann::json read_report(const std::string& file);
 
 }  // namespace ganglion::test

@@ -316,6 +316,8 @@ TEST_CASE("a program's names stand only in the comments of its translation") {
   }
   write_file("names.nil", text);
   check_holds(shell("ganglion translate names.nil --to ucl").out, {"; system", "fmul", "words."});
+  check_holds(shell("ganglion translate $examples/nil/neurons.nil --to ucl").out,
+              {"is left out, since the UCL PE cannot emit spikes", "; tiring", "words."});
   check_refused("ganglion translate absent.nil --to cpp", {"absent.nil"});
 }
 

@@ -31,6 +31,10 @@ struct save_points {
   /// No step counts after this one. A `repeat` that it cuts short returns, and the next call that
   /// would take the run further throws `reached_last_step`.
   std::optional<std::uint64_t> last_step;
+  /// Asked after each look of the observers. If it says yes, `visit` is called at the next
+  /// bookmark. Unlike `save`, these change nothing about how a run stops.
+  std::function<bool()> wants_visit;
+  std::function<void(const bookmark&)> visit;
 };
 
 class reached_last_step : public interrupted {

@@ -65,4 +65,27 @@ struct checkpoint_options {
   std::function<void(const std::string&)> on_note;
 };
 
+/// What may be done to a run between two of its steps.
+class run_controls {
+public:
+  virtual ~run_controls() = default;
+
+  /// As `simulation::set_bound`.
+  virtual void set_bound(std::uint32_t bound) = 0;
+  /// Saves the run to its `checkpoint_options::file`, or else to `file`, and says which. If it
+  /// throws, the run is as it was.
+  virtual std::filesystem::path save(const std::filesystem::path& file) = 0;
+};
+
+/// Steers an `experiment::run`. It is asked whenever an observer has looked, and after the last
+/// step.
+class run_steerer {
+public:
+  virtual ~run_steerer() = default;
+
+  virtual bool wants_turn() const = 0;
+  /// The run waits for it.
+  virtual void take_turn(run_controls& run) = 0;
+};
+
 }  // namespace ganglion

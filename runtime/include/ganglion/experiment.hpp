@@ -58,7 +58,8 @@ public:
   ~experiment() = default;
 
   /// The observers of its `[[observer]]` tables join those of `options`. It closes them all.
-  experiment_result run(run_options options = {}, const checkpoint_options& saving = {});
+  experiment_result run(run_options options = {}, const checkpoint_options& saving = {},
+                        run_steerer* steerer = nullptr);
   /// Puts the new rows through the net of the checkpoint that it was made from. `sent` gets
   /// what that took.
   named_table apply(checkpoint trained, run_options options = {}, traffic* sent = nullptr);

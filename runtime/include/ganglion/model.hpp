@@ -75,6 +75,9 @@ public:
   virtual void run(host& net) = 0;
   /// Runs aside, after the digest is taken.
   virtual findings evaluate(host& net) = 0;
+  /// Figures of the net as it stands, for the live page. It is called within a look, while `run`
+  /// is.
+  virtual std::vector<titled_figure> preview(run_view& /*run*/) const { return {}; }
 
   /// A step that needs nothing from the host, if the net has one. A shell relaxes the net with it.
   virtual std::optional<plan> relaxation_step() const { return std::nullopt; }

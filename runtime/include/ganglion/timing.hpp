@@ -61,4 +61,16 @@ struct staleness {
   std::uint64_t max = 0;
 };
 
+/// The same, in a form that adds up.
+struct staleness_sums {
+  double reads = 0;
+  double total = 0;
+  std::uint64_t max = 0;
+
+  double mean() const { return reads > 0 ? total / reads : 0; }
+  staleness_sums& operator+=(const staleness_sums& more) {
+    return *this = {reads + more.reads, total + more.total, max > more.max ? max : more.max};
+  }
+};
+
 }  // namespace ganglion

@@ -6,6 +6,7 @@
 
 #include <ganglion/edit.hpp>
 #include <ganglion/network.hpp>
+#include <ganglion/timing.hpp>
 #include <ganglion/topology.hpp>
 
 namespace ganglion {
@@ -72,6 +73,7 @@ struct lead_event {
   std::uint64_t tick;
   node_id pe;
   std::uint64_t lead;
+  staleness_sums staleness;  ///< Under the simulated clock: of what it read since its last event.
 };
 
 /// A point of a learning curve.
@@ -86,6 +88,7 @@ struct progress {
   std::uint64_t steps_done;
   std::uint64_t steps_planned;
   std::optional<double> time_step;  ///< In ms, for a spiking net.
+  bool is_scoring = false;          ///< Then these steps are no part of the run's count.
 };
 
 // An event as a line of a trace: JSON, with the line's end.
