@@ -62,11 +62,11 @@ public:
   }
 
   void descend(source_values x, const descent& step, const selection& units) override {
-    if (units.count() == unit_count()) {
+    if (units.count() < unit_count()) {
+      bundle::descend(x, step, units);
+    } else if (!try_to_descend_in_bytes(*kernels_, all_weights(), x, step)) {
       kernels_->descend_dense(all_weights(),
                               step.velocity_field ? field(*step.velocity_field) : nullptr, x, step);
-    } else {
-      bundle::descend(x, step, units);
     }
   }
 

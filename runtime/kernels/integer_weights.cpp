@@ -58,7 +58,90 @@ bool are_all_zero(lane_table<float> sums, index_range panels) {
   return bits == 0;
 }
 
+/// Lanes by fours: `place(value, word)` is the position of the word that has a value of four lanes.
+/// Returns the greatest magnitude, if all are whole and none is over `limit`.
+template <class Place>
+std::optional<float> pack_lanes(const kernel_set& kernels, lane_table<const float> from,
+                                std::size_t count, float limit, int offset,
+                                aligned_vector<std::int32_t>& words, Place place) {
+  constexpr std::size_t four = per_word<std::int8_t>;
+  std::vector<std::int16_t> lines(four * count);
+  float greatest = 0;
+  for (std::size_t word = 0; word * four < from.lanes; ++word) {
+    std::ranges::fill(lines, 0);
+    for (std::size_t lane = word * four; lane < std::min(from.lanes, (word + 1) * four); ++lane) {
+      const auto found = kernels.try_to_narrow(from.lane(lane), count, &lines[lane % four * count]);
+      if (!found || *found > limit) {
+        return std::nullopt;
+      }
+      greatest = std::max(greatest, *found);
+    }
+    words.resize(count * words_for<std::int8_t>(from.lanes));
+    for (std::size_t value = 0; value < count; ++value) {
+      std::array<std::int8_t, four> bytes{};
+      for (std::size_t part = 0; part < four; ++part) {
+        bytes.at(part) = static_cast<std::int8_t>(lines[part * count + value] + offset);
+      }
+      words[place(value, word)] = std::bit_cast<std::int32_t>(bytes);
+    }
+  }
+  return greatest;
+}
+
 }  // namespace
+
+// The sums over the lanes are a product like any other, with the factors in the place of weights.
+bool try_to_descend_in_bytes(const kernel_set& kernels, const dense_weights<float>& weights,
+                             source_values x, const descent& step) {
+  constexpr std::size_t sources_at_once = 256;  // Their sums stay in the L1 cache.
+  constexpr int offset = weight_offset<std::int8_t>;
+  const std::size_t lanes = step.factors.lanes;
+  const std::size_t units = weights.panels.end * panel_units;
+  if (kernels.accumulate_fours == nullptr || step.velocity_field || lanes < worthwhile_lanes_min ||
+      std::min(units, weights.sources) < 2 * worthwhile_lanes_min) {
+    return false;
+  }
+  const std::size_t words = words_for<std::int8_t>(lanes);
+  aligned_vector<std::int32_t> factors;
+  aligned_vector<std::int32_t> inputs;
+  const auto factor_max = pack_lanes(
+      kernels, step.factors, units, INT8_MAX, offset, factors, [&](auto unit, auto word) {
+        return (unit / panel_units * words + word) * panel_units + unit % panel_units;
+      });
+  const auto x_max = factor_max
+                         ? pack_lanes(kernels, {x.lane(0), lanes, x.lane_stride}, weights.sources,
+                                      worthwhile_byte_input_max, 0, inputs,
+                                      [&](auto source, auto word) { return source * words + word; })
+                         : std::nullopt;
+  if (!factor_max || !x_max || static_cast<double>(lanes) * *factor_max * *x_max > exact_sum_max) {
+    return false;
+  }
+  std::vector<std::int32_t> starts(weights.sources);
+  for (std::size_t source = 0; source < weights.sources; ++source) {
+    const auto* first = reinterpret_cast<const std::int8_t*>(&inputs[source * words]);
+    starts[source] = static_cast<std::int32_t>(
+        0U - offset * std::accumulate(first, first + words * sizeof(std::int32_t), 0U));
+  }
+  const std::size_t run_words = input_max<std::int8_t> / std::max(1, static_cast<int>(*x_max));
+  aligned_vector<float> sums(sources_at_once * panel_units);
+  for (std::size_t panel = weights.panels.first; panel < weights.panels.end; ++panel) {
+    for (std::size_t first = 0; first < weights.sources; first += sources_at_once) {
+      const std::size_t count = std::min(sources_at_once, weights.sources - first);
+      kernels.accumulate_fours({&factors[panel * words * panel_units],
+                                &inputs[first * words],
+                                &starts[first],
+                                words,
+                                run_words,
+                                {0, 1},
+                                {sums.data(), count, panel_units}});
+      float* const changed = weights.values + (panel * weights.sources + first) * panel_units;
+      std::transform(
+          changed, changed + count * panel_units, sums.begin(), changed,
+          [scale = step.scale](float weight, float sum) { return weight + scale * sum; });
+    }
+  }
+  return true;
+}
 
 bool integer_weights::try_to_accumulate(const dense_weights<const float>& weights,
                                         std::uint64_t version, source_values x,

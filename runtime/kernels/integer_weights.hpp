@@ -38,4 +38,9 @@ private:
   std::vector<std::int16_t> line_;
 };
 
+/// Does what `descend_dense` would without velocities, if the inputs and the factors are small
+/// whole numbers, as when a memory stores patterns. Otherwise it changes nothing and returns false.
+bool try_to_descend_in_bytes(const kernel_set& kernels, const dense_weights<float>& weights,
+                             source_values x, const descent& step);
+
 }  // namespace ganglion

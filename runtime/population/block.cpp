@@ -169,7 +169,7 @@ void block::take_requests(std::vector<edit_request>& requests) {
 void block::show_inputs(const process_definition& process) {
   for (std::size_t index = 0; index < readings_.size(); ++index) {
     input_definition& input = *definition().inputs[index];
-    if (input.is_site() && std::ranges::count(*process.reads, index) == 0) {
+    if (input.is_site() && std::ranges::find(*process.reads, index) == process.reads->end()) {
       unread_.resize(
           std::max(unread_.size(), store_.lanes() * store_.stride() * input.value_floats),
           std::numeric_limits<float>::quiet_NaN());

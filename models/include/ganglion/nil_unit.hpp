@@ -56,8 +56,8 @@ inline double round(double x) { return std::round(x); }
 inline double abs(double x) { return std::fabs(x); }
 inline double min(double x, double y) { return y < x ? y : x; }
 inline double max(double x, double y) { return y > x ? y : x; }
-inline double mod(double x, double y) { return std::fmod(x, y); }
 // clang-format on
+double mod(double x, double y);
 double pow(double base, double power);
 double sin(double x);
 double cos(double x);

@@ -8,18 +8,22 @@ namespace ganglion::nil {
 
 class operands {
 public:
-  void push(double value) { values_.push_back(value); }
-  double pop() {
-    const double value = values_.back();
-    values_.pop_back();
-    return value;
+  void push(double value) {
+    if (count_ == room_) [[unlikely]] {
+      values_.resize(room_ = 2 * room_ + 8);
+    }
+    values_[count_++] = value;
   }
+  double pop() { return values_[--count_]; }
   std::int64_t pop_whole() { return static_cast<std::int64_t>(pop()); }
-  double& top() { return values_.back(); }
-  void clear() { values_.clear(); }
+  double& top() { return values_[count_ - 1]; }
+  void clear() { count_ = 0; }
 
 private:
+  // `push_back` is not inlined, and was a fifth of the interpreter's work.
   std::vector<double> values_;
+  std::size_t count_ = 0;
+  std::size_t room_ = 0;
 };
 
 /// What code needs from outside its own memory.

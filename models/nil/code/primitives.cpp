@@ -50,6 +50,18 @@ std::int32_t flatten(std::int32_t row, std::int32_t col, std::int32_t rows, std:
   return (row - 1) * cols + col;
 }
 
+double functions::mod(double x, double y) {
+  // Most are of counters, for which `fmod` takes ten times as long.
+  if (x > 0 && x <= INT32_MAX && y >= 1 && y <= INT32_MAX) {
+    const auto dividend = static_cast<std::int32_t>(x);
+    const auto divisor = static_cast<std::int32_t>(y);
+    if (dividend == x && divisor == y) {
+      return dividend % divisor;
+    }
+  }
+  return std::fmod(x, y);
+}
+
 double functions::pow(double base, double power) {
   if (power == 0 || base == 1) {
     return 1;

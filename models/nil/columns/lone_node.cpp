@@ -1,48 +1,40 @@
 #include "nil/columns/lone_node.hpp"
 
+#include <map>
+
 #include "nil/code/maths_functions.hpp"
 
 namespace ganglion::nil {
 
-namespace {
-
 using form::action;
-using form::operand;
-using form::operation;
 
 /// A double holds any int or real. Rounding its sum, product or quotient gives that of floats.
-class lone_pass {
+class lone_process::pass {
 public:
-  lone_pass(const form::function& whole, const unit_parts& parts, unit node, double* results)
-      : whole_(&whole),
-        parts_(&parts),
-        node_(node),
-        cells_(parts.memory[node].data()),
-        results_(results) {}
+  pass(const unit_parts& parts, unit node, double* values)
+      : parts_(&parts), node_(node), values_(values), cells_(parts.memory[node].data()) {}
 
-  [[gnu::flatten]] void run(std::span<const operation> operations) {
-    for (std::size_t at = 0; at < operations.size();) {
-      const operation& next = operations[at++];
+  [[gnu::flatten]] void run(std::span<const step> steps) {
+    for (auto at = steps.begin(); at != steps.end();) {
+      const step& next = *at++;
+      const auto jump_if = [&](bool holds) { at = holds ? steps.begin() + next.subject : at; };
       switch (next.what) {
         case action::store:
           store(next);
           break;
         case action::when:
         case action::leave_unless:
-          at = number(next, 0) == 0 ? next.subject + 1 : at;
-          break;
         case action::and_then:
+          jump_if(number(next, 0) == 0);
+          break;
         case action::or_else:
-          at = (number(next, 0) != 0) == (next.what == action::or_else) ? next.subject : at;
+          jump_if(number(next, 0) != 0);
           break;
         case action::again:
           parts_->go_round(rounds_, 1, next.place);
           [[fallthrough]];
         case action::otherwise:
-          at = next.subject + 1;
-          break;
-        case action::repeat:
-        case action::end:
+          jump_if(true);
           break;
         case action::add:
           give(next, number(next, 0) + number(next, 1));
@@ -53,6 +45,9 @@ public:
         case action::multiply:
           give(next, number(next, 0) * number(next, 1));
           break;
+        case action::load:
+          values_[next.result] = *element(next, 1);
+          break;
         default:
           give(next, compute(next));
       }
@@ -60,50 +55,45 @@ public:
   }
 
 private:
-  double number(const operation& next, std::size_t position) const {
-    const operand& value = next.operands[position];
-    // By its kind, and without a branch.
-    const std::array<const double*, 3> homes{&value.number, cells_, results_};
-    return homes[static_cast<std::size_t>(value.is)][value.cell];  // NOLINT(*-constant-array-index)
+  double number(const step& next, std::size_t position) const {
+    const home value = next.operands.at(position);
+    return (value.is_cell ? cells_ : values_)[value.index];
   }
 
-  void give(const operation& next, double value) const {
-    results_[next.result.at] =
-        next.result.is_real() ? double{static_cast<float>(value)} : whole(value, next.place);
+  void give(const step& next, double value) const {
+    values_[next.result] =
+        next.is_real ? double{static_cast<float>(value)} : whole(value, next.place);
   }
 
-  std::int32_t integer(const operation& next, std::size_t position) const {
+  std::int32_t integer(const step& next, std::size_t position) const {
     return static_cast<std::int32_t>(number(next, position));
   }
 
-  /// A length to check the index by may follow the `usual` operands.
-  double* element(const operation& next, std::size_t usual) const {
+  double* element(const step& next, std::size_t usual) const {
     const std::int32_t index = integer(next, 0);
-    if (next.operands.size() > usual) {
+    if (next.is_checked) {
       within(index, integer(next, usual), next.place);
     }
-    return &cells_[whole_->variables[next.subject].first + index - 1];
+    return cells_ + next.subject + index - 1;
   }
 
-  void store(const operation& next) const {
+  void store(const step& next) const {
     double* const stored = element(next, 2);
     *stored = number(next, 1);
-    if (whole_->variables[next.subject].role == role::output) {
-      stored[whole_->outputs] = 1;
+    if (next.flag_distance > 0) {
+      stored[next.flag_distance] = 1;
     }
   }
 
-  double compute(const operation& next) {
+  double compute(const step& next) {
     const double x = number(next, 0);
-    const double y = next.operands.size() > 1 ? number(next, 1) : 0;
+    const double y = number(next, 1);
     const auto truth = [](bool holds) { return holds ? 1.0 : 0.0; };
     switch (next.what) {
-      case action::load:
-        return *element(next, 1);
       case action::negate:
         return -x;
       case action::divide:
-        return next.result.is_real() ? x / y : quotient(x, y, next.place);
+        return next.is_real ? x / y : quotient(x, y, next.place);
       case action::less:
         return truth(x < y);
       case action::less_or_equal:
@@ -132,23 +122,94 @@ private:
     }
   }
 
-  const form::function* whole_;
   const unit_parts* parts_;
   unit node_;
+  double* values_;
   double* cells_;
-  double* results_;
   std::uint32_t draws_ = 0;
   std::uint64_t rounds_ = 0;
 };
 
-}  // namespace
+// The value after the results is a 0, for the operands that a step lacks.
+lone_process::lone_process(const form::function& whole, std::size_t process)
+    : values_(whole.processes[process].slots + 1),
+      checked_steps_(translate(whole, whole.processes[process], false)),
+      quick_steps_(translate(whole, whole.processes[process], true)) {}
 
-void interpret_lone_node(const form::function& whole, std::size_t process, const unit_parts& parts,
-                         unit node) {
-  const form::process& code = whole.processes[process];
-  thread_local std::vector<double> results;
-  results.resize(std::max(results.size(), code.slots));
-  lone_pass(whole, parts, node, results.data()).run(code.operations);
+lone_process::home lone_process::home_of(const form::operand& value) {
+  if (value.is == form::operand::kind::constant) {
+    values_.push_back(value.number);
+    return {static_cast<std::uint32_t>(values_.size() - 1)};
+  }
+  return {value.cell, value.is == form::operand::kind::element};
+}
+
+std::vector<lone_process::step> lone_process::translate(const form::function& whole,
+                                                        const form::process& code,
+                                                        bool trusts_lengths) {
+  using kind = form::operand::kind;
+  std::vector<step> steps;
+  std::vector<std::uint32_t> first_steps;  // By operation.
+  std::vector<std::size_t> jumps;
+  std::map<std::uint32_t, home> elements;  // By the result that each stands for.
+  std::map<std::uint32_t, double> lengths;
+  for (const form::operation& next : code.operations) {
+    first_steps.push_back(static_cast<std::uint32_t>(steps.size()));
+    const home lacking{static_cast<std::uint32_t>(code.slots)};
+    step made{next.what,
+              next.result.is_real(),
+              false,
+              {lacking, lacking, lacking, lacking},
+              next.result.at,
+              static_cast<std::uint32_t>(next.subject),
+              0,
+              next.place};
+    std::ranges::transform(next.operands, made.operands.begin(), [&](const form::operand& value) {
+      const auto known = value.is == kind::result ? elements.find(value.at) : elements.end();
+      return known != elements.end() ? known->second : home_of(value);
+    });
+    if (next.result.is == kind::result) {
+      elements.erase(next.result.at);
+    }
+    if (next.what == action::load || next.what == action::store) {
+      const form::operand& index = next.operands.front();
+      const form::operand& length = next.operands.back();
+      made.subject = whole.variables[next.subject].first;
+      made.flag_distance =
+          static_cast<std::uint32_t>(whole.flag_distance(whole.variables[next.subject]));
+      made.is_checked = next.operands.size() > (next.what == action::load ? 1 : 2);
+      if (trusts_lengths && made.is_checked && index.is == kind::constant && index.number >= 1 &&
+          length.is == kind::element && whole.variables[length.at].role == role::dimension) {
+        lengths[length.cell] = std::max(lengths[length.cell], index.number);
+        made.is_checked = false;
+        if (next.what == action::load) {
+          elements[made.result] = {made.subject + static_cast<std::uint32_t>(index.number) - 1,
+                                   true};
+          continue;
+        }
+      }
+    } else if (next.what == action::repeat || next.what == action::end) {
+      continue;
+    } else if (next.what >= action::when && next.what <= action::or_else) {
+      // A right side that is passed over ends at its partner, and all else goes on after its own.
+      made.subject += next.what >= action::and_then ? 0 : 1;
+      jumps.push_back(steps.size());
+    }
+    steps.push_back(made);
+  }
+  first_steps.push_back(static_cast<std::uint32_t>(steps.size()));
+  for (const std::size_t jump : jumps) {
+    steps[jump].subject = first_steps[steps[jump].subject];
+  }
+  least_lengths_.assign(lengths.begin(), lengths.end());
+  return steps;
+}
+
+void lone_process::run(const unit_parts& parts, unit node) {
+  const double* const cells = parts.memory[node].data();
+  const bool are_long_enough = std::ranges::all_of(
+      least_lengths_, [&](const auto& least) { return cells[least.first] >= least.second; });
+  pass(parts, node, values_.data()).run(are_long_enough ? quick_steps_ : checked_steps_);
 }
 
 }  // namespace ganglion::nil

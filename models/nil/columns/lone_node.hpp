@@ -6,9 +6,45 @@
 
 namespace ganglion::nil {
 
-/// What `interpret_columns` does to a column of one node, as in the serial modes. It needs no
+/// Does what `interpret_columns` does to a column of one node, as in the serial modes. It needs no
 /// masks, and takes each operand where it lies.
-void interpret_lone_node(const form::function& whole, std::size_t process, const unit_parts& parts,
-                         unit node);
+class lone_process {
+public:
+  lone_process(const form::function& whole, std::size_t process);
+
+  /// Throws `operation_fault`.
+  void run(const unit_parts& parts, unit node);
+
+private:
+  struct home {
+    std::uint32_t index = 0;
+    bool is_cell = false;  ///< Otherwise it is among the `values_`.
+  };
+
+  struct step {
+    form::action what;
+    bool is_real;
+    bool is_checked;  ///< Whether an index must lie within the operand after the usual ones.
+    std::array<home, 4> operands;
+    std::uint32_t result;
+    /// The step to jump to, the function to call, or the first cell of the variable.
+    std::uint32_t subject;
+    std::uint32_t flag_distance;
+    offset place;
+  };
+
+  class pass;
+
+  std::vector<step> translate(const form::function& whole, const form::process& code,
+                              bool trusts_lengths);
+  home home_of(const form::operand& value);
+
+  std::vector<double> values_;  ///< The results, and then the constants.
+  /// By a dimension's cell: the greatest constant index that must lie within it. Where all do, an
+  /// element with such an index is an operand like any other, and needs no step of its own.
+  std::vector<std::pair<std::uint32_t, double>> least_lengths_;
+  std::vector<step> checked_steps_;
+  std::vector<step> quick_steps_;
+};
 
 }  // namespace ganglion::nil

@@ -23,13 +23,15 @@ public:
     for (std::size_t index = 0; index < sources.size(); ++index) {
       const bundle& connections = *setup().bundles[index];
       const auto* sent = sources[index].lane<datum>(0);
+      const float* const slot_numbers = connections.field(0);
       for (std::size_t unit = units.first; unit < units.end; ++unit) {
         datum* const latest = reinterpret_cast<datum*>(values.data) + unit * slots;
         const connection_row row = connections.row(unit);
         for (std::size_t j = 0; j < row.count; ++j) {
-          const auto slot = static_cast<std::size_t>(connections.field(0)[row.position(j)]);
-          if (slot < slots && sent[row.slot(j)].moment() > latest[slot].moment()) {
-            latest[slot] = sent[row.slot(j)];
+          const datum& heard = sent[row.slot(j)];
+          const auto slot = static_cast<std::uint32_t>(slot_numbers[row.position(j)]);
+          if (slot < slots && heard.moment() > latest[slot].moment()) {
+            latest[slot] = heard;
           }
         }
       }
@@ -78,6 +80,16 @@ function compile_again(parameters& keys) {
   return compiled;
 }
 
+std::vector<const variable*> vectors_of(const function& type, role use) {
+  std::vector<const variable*> found;
+  for (const parameter& vector : type.parameters) {
+    if (vector.cells.role == use) {
+      found.push_back(&vector.cells);
+    }
+  }
+  return found;
+}
+
 /// Latches a node's links, tests its guards and sends its outputs, whatever runs its processes.
 class node_unit : public unit_type {
 public:
@@ -109,21 +121,21 @@ protected:
   const function& type() const { return type_; }
   const unit_parts& parts() const { return parts_; }
 
-  /// Puts what the links have brought into the cells. Returns the slots that the guard uses up.
-  std::vector<std::uint32_t>& latch(std::size_t process, unit u) {
+  /// Puts what the links have brought into the cells. `on_used` hears of each slot that the guard
+  /// uses up.
+  template <class OnUsed>
+  void latch(std::size_t process, unit u, OnUsed on_used) {
     const node_memory node = memory_of(u);
     const datum* const sent = links_[u];
-    for_each_element(role::input, node, [&](std::uint32_t slot) { node.take(slot, sent[slot]); });
-    used_.clear();
+    for_each_element(inputs_, node, [&](std::uint32_t slot) { node.take(slot, sent[slot]); });
     for (const guarded_range& range : type_.processes[process].guard) {
       for (auto [slot, end] = naming_the_node(u, [&] { return slots_of(range, node); }); slot < end;
            ++slot) {
         if (std::exchange(node.used(slot), node.held(slot)) < node.held(slot)) {
-          used_.push_back(slot);
+          on_used(slot);
         }
       }
     }
-    return used_;
   }
 
   /// Posts the outputs that were assigned.
@@ -137,7 +149,7 @@ protected:
         check_finite(value, "the output", type_.slots + index, node);
       }
     }
-    for_each_element(role::weight, node, [&](std::uint32_t cell) {
+    for_each_element(weights_, node, [&](std::uint32_t cell) {
       check_finite(node.cells()[cell], "the weight", cell, node);
     });
   }
@@ -153,12 +165,12 @@ private:
   }
 
   template <class Visit>
-  void for_each_element(role use, const node_memory& node, Visit visit) const {
-    for (const parameter& vector : type_.parameters) {
-      const std::uint32_t count =
-          vector.cells.role == use ? last_index(vector.cells, node.cells()) : 0;
-      for (std::uint32_t at = 0; at < count; ++at) {
-        visit(vector.cells.first + at);
+  static void for_each_element(const std::vector<const variable*>& vectors, const node_memory& node,
+                               Visit visit) {
+    for (const variable* vector : vectors) {
+      const std::uint32_t end = vector->first + last_index(*vector, node.cells());
+      for (std::uint32_t cell = vector->first; cell < end; ++cell) {
+        visit(cell);
       }
     }
   }
@@ -211,7 +223,8 @@ private:
   unit_parts parts_{&definition(), {this, node_memory::size_for(type_)}};
   std::vector<output<datum>> outputs_;
   operands stack_;
-  std::vector<std::uint32_t> used_;
+  std::vector<const variable*> inputs_ = vectors_of(type_, role::input);
+  std::vector<const variable*> weights_ = vectors_of(type_, role::weight);
 };
 
 template <target Target>
@@ -226,7 +239,7 @@ public:
 private:
   void fire(std::size_t process, const unit_run& units) override {
     for (std::size_t index = units.first; index < units.end; ++index) {
-      latch(process, unit(index, 0, 0));
+      latch(process, unit(index, 0, 0), [](std::uint32_t) {});
     }
     bodies_.run(process, units);
     for (std::size_t index = units.first; index < units.end; ++index) {
@@ -246,7 +259,8 @@ private:
   void fire(std::size_t process, const unit_run& units) override {
     for (std::size_t index = units.first; index < units.end; ++index) {
       const unit u(index, 0, 0);
-      std::vector<std::uint32_t>& arrived = latch(process, u);
+      std::vector<std::uint32_t> arrived;
+      latch(process, u, [&](std::uint32_t slot) { arrived.push_back(slot); });
       std::ranges::sort(arrived);
       try {
         const std::uint64_t cycles = code_.run(process, arrived, parts(), u);

@@ -5,7 +5,6 @@
 #include <ganglion/io/native_code.hpp>
 
 #include "nil/columns/column_interpreter.hpp"
-#include "nil/columns/lone_node.hpp"
 #include "nil/native/cpp_writer.hpp"
 
 namespace ganglion::nil {
@@ -27,6 +26,9 @@ void process_bodies::run(std::size_t process, const unit_run& units) {
     return interpret_columns(code_, process, *parts_, units);
   }
   prepare();
+  while (!is_native_ && lone_.size() <= process) {
+    lone_.emplace_back(code_, lone_.size());
+  }
   if (!is_node) {
     return native_[process](units);
   }
@@ -34,7 +36,7 @@ void process_bodies::run(std::size_t process, const unit_run& units) {
   for (std::size_t index = units.first; index < units.end; ++index) {
     try {
       is_native_ ? native_[process]({index, index + 1, units.lanes, units.stride})
-                 : interpret_lone_node(code_, process, *parts_, unit(index, 0, 0));
+                 : lone_[process].run(*parts_, unit(index, 0, 0));
     } catch (operation_fault& found) {
       found.unit_index = index;
       throw;

@@ -2,7 +2,7 @@
 
 #include <ganglion/nil_unit.hpp>
 
-#include "nil/form/form.hpp"
+#include "nil/columns/lone_node.hpp"
 
 namespace ganglion::nil {
 
@@ -28,6 +28,7 @@ private:
   bool is_native_;
   const unit_parts* parts_;
   std::vector<unit_loop> native_;
+  std::vector<lone_process> lone_;  ///< Made when they are first needed.
 };
 
 /// The runtime's name for one of a function's processes.
