@@ -75,9 +75,11 @@ def growth(bench: Bench) -> str:
         return seconds(bench, chain(2, f'machine = {{ topology = "hypercube", dimension = 14{faults} }}'))
 
     pairs = bench.random.integers(100_000, size=(800_000, 2))
+    # The default ring would have more PEs for the longer chain, so the size is given.
     ratios = {
-        "10 times the layers": tenfold(lambda n: seconds(bench, chain(n)), 400),
-        "the same at the unit grain": tenfold(lambda n: seconds(bench, chain(n, 'machine.grain = "unit"')), 400),
+        "10 times the layers": tenfold(lambda n: seconds(bench, chain(n, "machine.pes = 1")), 400),
+        "the same at the unit grain": tenfold(
+            lambda n: seconds(bench, chain(n, 'machine = { pes = 1, grain = "unit" }')), 400),
         "10 times the [[connect]] tables": tenfold(lambda n: seconds(bench, single_connections(n, "")), 2000),
         "the same with weights of their own": tenfold(
             lambda n: seconds(bench, single_connections(n, "weight.normal = [0, 1]")), 2000),

@@ -10,7 +10,7 @@ from measuring import Bench
 from nil_layers import nil_izhikevich, nil_tanh
 from on_ranks import many_ranks, two_ranks
 from overheads import free_clock, idle, messages, start_up
-from processes import process_memory, second_host
+from processes import checkpoint_memory, process_memory, second_host
 from scaling import large_machine, many_pes, tenfold, two_threads
 from simulated_clock import simulated_clock
 from spiking import brunel, brunel_stdp, cuba, microcircuit, same_spikes
@@ -23,7 +23,8 @@ BENCHMARKS |= {f.__name__: f for f in (minisom, fann, nil_xor, two_threads, many
                                        start_up, idle, free_clock, timing_nets, process_memory, second_host, growth,
                                        simulated_clock, token_ring, silent_actors, cuba, brunel, brunel_stdp,
                                        microcircuit, same_spikes, python_step, python_field, nir_convolution,
-                                       pynn_brunel, nil_tanh, nil_izhikevich, two_ranks, many_ranks)}
+                                       pynn_brunel, nil_tanh, nil_izhikevich, two_ranks, many_ranks,
+                                       checkpoint_memory)}
 
 if __name__ == "__main__":
     names = sys.argv[1:] or BENCHMARKS

@@ -36,6 +36,19 @@ def process_memory(bench):
         f"{peak / 1e6:.0f} MB ({peak / largest[1]:.3f}) of {processes}" for processes, peak in largest.items())
 
 
+def checkpoint_memory(bench):
+    """The host's peak when it saves and when it resumes."""
+    experiment = bench.ganglion(DENSE_NET, "--set", "run.steps=5", "--set", "machine.pes=8")
+    saved, figures = str(bench.folder / "net.ckpt"), []
+    for processes in (1, 2, 4, 8):
+        peaks = []
+        for more in (["--stop-after", "2", "--checkpoint", saved], ["--resume", saved]):
+            with workers(processes - 1) as (options, _):
+                peaks.append(measure(experiment + options + more).peak_bytes / 1e6)
+        figures.append(f"{peaks[0]:.0f} and {peaks[1]:.0f} MB of {processes}")
+    return "the host, saving and resuming: " + ", ".join(figures)
+
+
 def second_host(bench):
     """A worker with a core of its own stands in for it, so the network's own delay is left out."""
     pem = bench.folder / "both.pem"

@@ -213,7 +213,13 @@ std::string as_command_line(std::span<char* const> arguments) {
   constexpr std::string_view plain =
       "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+=.,:/@";
   std::string line = "ganglion";
+  bool is_port = false;
   for (const std::string word : arguments.subspan(1)) {
+    // The same run, without waiting for someone to watch it.
+    if (std::exchange(is_port, word == "--listen") || word.starts_with("--listen") ||
+        word == "--paused" || word == "--any-user") {
+      continue;
+    }
     line += !word.empty() && word.find_first_not_of(plain) == std::string::npos
                 ? " " + word
                 : " '" + boost::replace_all_copy(word, "'", R"('\'')") + "'";

@@ -9,19 +9,11 @@
 
 namespace ganglion {
 
-namespace {
-
-void write_whole(const descriptor& draft, const std::vector<std::span<const std::byte>>& parts) {
-  checked(ftruncate(draft.number(), 0));
-  for (std::span<const std::byte> rest : parts) {
-    while (!rest.empty()) {
-      rest = rest.subspan(checked(write(draft.number(), rest.data(), rest.size())));
-    }
+void write_all(const descriptor& file, std::span<const std::byte> bytes) {
+  while (!bytes.empty()) {
+    bytes = bytes.subspan(checked(write(file.number(), bytes.data(), bytes.size())));
   }
-  checked(fsync(draft.number()));
 }
-
-}  // namespace
 
 // The last holder may have removed the file between the opening and the locking.
 descriptor take_lock(const std::filesystem::path& path) {
@@ -38,7 +30,7 @@ descriptor take_lock(const std::filesystem::path& path) {
 }
 
 void replace_durably(const std::filesystem::path& file,
-                     const std::vector<std::span<const std::byte>>& parts,
+                     const std::function<void(const descriptor& draft)>& write,
                      const std::optional<std::filesystem::path>& previous) {
   try {
     const auto target = weakly_canonical(absolute(file));  // A link stays a link.
@@ -50,12 +42,14 @@ void replace_durably(const std::filesystem::path& file,
       if (struct stat old{}; stat(target.c_str(), &old) == 0) {
         fchmod(draft.number(), old.st_mode);  // A private file stays private.
       }
-      write_whole(draft, parts);
+      checked(ftruncate(draft.number(), 0));
+      write(draft);
+      checked(fsync(draft.number()));
       if (previous) {
         rename(target, *previous);
       }
       rename(draft_path, target);
-    } catch (const std::system_error&) {
+    } catch (...) {
       unlink(draft_path.c_str());
       throw;
     }

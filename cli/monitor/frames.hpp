@@ -34,6 +34,7 @@ public:
   /// `trial` must outlive it.
   explicit frame_maker(const experiment& trial) : trial_(&trial) {}
 
+  /// What is recent counts from here.
   void start(run_view& run);
   /// Spikes cost time to record, so they are followed only while somebody looks.
   void follow_spikes(const run_view& run, bool is_wanted);

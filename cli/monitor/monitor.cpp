@@ -72,7 +72,10 @@ void monitor::on_look(run_view& run) {
   const bool is_extra = std::exchange(has_finished_activity_, false);
   const bool is_due = start >= next_frame_ || is_extra;
   send_events();
-  if (is_paused || (is_due && holds(server_->wanted(), stream::frame))) {
+  const bool is_watched = holds(server_->wanted(), stream::frame);
+  if (!is_paused && !is_extra && is_watched && !holds(wanted_, stream::frame)) {
+    frames_.start(run);  // Nobody has looked for some time, so what has added up is not recent.
+  } else if (is_paused || (is_due && is_watched)) {
     send_frame(run, is_paused ? "paused" : "running");
   }
   if (const clock::time_point end = clock::now(); is_due) {

@@ -7,12 +7,16 @@ namespace ganglion::frontend {
 void steering::run_until(std::uint64_t step) {
   const std::lock_guard guard(mutex_);
   last_step_ = step;
+  is_stepping_ = false;
   changed_.notify_one();
 }
 
 void steering::step(std::uint64_t count) {
+  const std::lock_guard guard(mutex_);
   const std::uint64_t from = std::max<std::uint64_t>(last_step_, present_step_);
-  run_until(from == unheld ? 0 : from + std::min(count, unheld - 1 - from));
+  is_stepping_ |= is_held();
+  last_step_ = is_stepping_ ? from + std::min(count, unheld - 1 - from) : 0;
+  changed_.notify_one();
 }
 
 void steering::set_bound(std::uint32_t bound) {

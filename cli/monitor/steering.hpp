@@ -22,7 +22,7 @@ public:
   void pause() { run_until(0); }
   void resume() { run_until(unheld); }
   void run_until(std::uint64_t step);
-  /// Lets a run that is to be held take so many steps more, and pauses any other.
+  /// Lets a run that is paused, or taking such steps, take so many more. It pauses any other.
   void step(std::uint64_t count);
   void set_bound(std::uint32_t bound);
   void save();
@@ -50,6 +50,7 @@ private:
   std::atomic<std::uint64_t> present_step_ = 0;
   std::atomic<bool> has_orders_ = false;
   orders orders_;
+  bool is_stepping_ = false;
 };
 
 }  // namespace ganglion::frontend

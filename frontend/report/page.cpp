@@ -31,6 +31,12 @@ json start_report(std::string_view kind, const report_origin& origin, const json
           {"notes", notes}};
 }
 
+json without_settings(json result) {
+  result["run"]["pace"] = result.value("/experiment/run/pace"_json_pointer, json());
+  result.erase("experiment");
+  return result;
+}
+
 json facts_json(const std::vector<fact>& facts) {
   json rows = json::array();
   for (const fact& line : facts) {

@@ -15,6 +15,8 @@ struct report_origin {
 /// What the reports of runs and of sweeps both have.
 json start_report(std::string_view kind, const report_origin& origin, const json& settings,
                   const std::vector<std::string>& notes);
+/// Of its settings, a result keeps only the pace.
+json without_settings(json result);
 json facts_json(const std::vector<fact>& facts);
 
 /// One file, which loads nothing.

@@ -50,8 +50,7 @@ json run_report::as_json(const report_origin& origin, const experiment& trial,
   const topology& nodes = *trial.hardware().nodes;
 
   json report = start_report("run", origin, summary["experiment"], notes);
-  summary.erase("experiment");
-  report["result"] = std::move(summary);
+  report["result"] = without_settings(std::move(summary));
   report["score"] = score != results.end() ? score->name : "";
   report["facts"] = facts_json(summarise(trial, result));
   report["figures"] = std::move(figures);

@@ -21,7 +21,7 @@ json sweep_report(const report_origin& origin, const sweep_table& table,
     json& point = points[index];
     point.erase("values");
     if (point.contains("result")) {
-      point["result"].erase("experiment");
+      point["result"] = without_settings(std::move(point["result"]));
     }
     for (std::size_t axis = 0; axis < plan.axes().size(); ++axis) {
       point["choices"].push_back(plan.choice_at(index, axis));

@@ -96,7 +96,7 @@ function latticeDrawing(lattice, cells) {
       const centre = cell => ({ x: x((cell % cols) + shiftOf(Math.floor(cell / cols))), y: y(Math.floor(cell / cols)) });
 
       const layer = clippedTo(canvas, box);
-      shape(layer, "rect", { ...box, fill: "#fff" });
+      shape(layer, "rect", { ...box, fill: cells.image ? "#9cc7e4" : "#fff" });
       if (image) {
         shape(layer, "image", { href: image, x: x(-0.5), y: y(-0.5), width: w * span, height: h * rows,
           preserveAspectRatio: "none", "image-rendering": "pixelated" });
@@ -175,14 +175,15 @@ export function picturesDrawing(pictures) {
   const size = width * height * channels;
   const count = levels.length / size;
   const valueOf = (/** @type {number} */ level) => Number((least + ((greatest - least) * level) / 255).toPrecision(3));
-  return latticeDrawing(pictures, {
+  const lattice = { ...pictures, cols: Math.min(pictures.cols, count) };
+  return latticeDrawing(lattice, {
     count,
     aspect: (height + 1) / (width + 1),
-    image: imageOf(pictures, count, { width, height, gap: 1 },
+    image: imageOf(lattice, count, { width, height, gap: 1 },
       (cell, pixel) => [0, 1, 2].map(channel => levels[cell * size + pixel * channels + (channel % channels)])),
     text: cell => `picture ${cell}: ${cellName(pictures, cell)}`,
     key: (canvas, top, room) =>
-      drawKey(canvas, [{ name: brief(least), colour: "#000" }, { name: `${brief(greatest)} is white`, colour: blank }], top, room),
+      drawKey(canvas, [["black", 0], ["grey", 127.5], ["white", 255]].map(([name, level]) => ({ name: `${name} is ${brief(valueOf(Number(level)))}`, colour: "none" })), top, room),
     rows: () => [["picture", ...d3.range(size)],
       ...d3.range(count).map(cell => [cell, ...Array.from(levels.subarray(cell * size, (cell + 1) * size), valueOf)])],
   });

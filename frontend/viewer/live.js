@@ -4,6 +4,7 @@ import { netSection } from "./blocks.js";
 import { element, section } from "./dom.js";
 import { curvesDrawing, showFigures } from "./figures.js";
 import { MachineSection } from "./machine.js";
+import { subjectOf } from "./opening.js";
 import { Gallery } from "./panel.js";
 import { runPage } from "./run.js";
 import { SteeringBar } from "./steering.js";
@@ -36,6 +37,7 @@ export class LivePage {
   #notice = element("p", { id: "notice", class: "warning", role: "alert", hidden: "" });
   #printed = element("pre", { id: "text", hidden: "" });
   #body = element("div");
+  #nothingYet = element("p", { class: "quiet" }, "There is nothing to draw until the run has taken a step while it is watched.");
   #findings = new Gallery();
   #time = new Gallery();
   #timeSection = section("time", "Time", this.#time.node);
@@ -69,7 +71,7 @@ export class LivePage {
       case "start": return this.#start(message);
       case "progress": return this.#showProgress(message);
       case "notice": return this.#tell(message.text);
-      case "end": return this.#end(message.state, message.error && `The run has ${message.state}: ${message.error}`);
+      case "end": return this.#end(message.state, message.state === "failed" ? `The run has failed: ${message.error ?? "its own output says why"}` : message.error);
       case "net":
         this.#net = message.net;
         return this.#body.append(netSection(message.net));
@@ -88,7 +90,8 @@ export class LivePage {
         return this.#lostLines > 0 ? this.#tell(`This page fell behind, and has missed ${counted(this.#lostLines, "line")}.`) : undefined;
       case "report":
         this.#started = undefined;
-        return this.#body.replaceChildren(...runPage(message.report), this.#printed);
+        this.#body.replaceChildren(...runPage(message.report));
+        return document.getElementById("answer")?.focus({ preventScroll: true });
       default: return undefined;
     }
   }
@@ -100,8 +103,8 @@ export class LivePage {
     this.#activity.textContent = "The net is being built.";
     this.#timeSection.hidden = true;
     this.#body.replaceChildren(
-      element("p", { id: "answer" }, `This ${run.model} model of ${counted(run.units, "unit")} runs on the ${run.machine.name}, in the ${run.mode} mode.`),
-      this.#started.steering.node, this.#printed, section("findings", "What the net computes", this.#findings.node),
+      element("p", { id: "answer" }, `A ${subjectOf(run.model, run.units)} on the ${run.machine.name}, in the ${run.mode} mode.`),
+      this.#started.steering.node, this.#printed, section("findings", "What the net computes", this.#findings.node, this.#nothingYet),
       this.#started.machine.node, this.#timeSection);
     this.#setState("running");
   }
@@ -114,7 +117,7 @@ export class LivePage {
 
   /** @param {string} text */
   #tell(text) {
-    this.#notice.hidden = false;
+    this.#notice.hidden = text === "";
     this.#notice.textContent = text;
   }
 
@@ -132,7 +135,7 @@ export class LivePage {
   #showProgress({ state, step, activity, done, planned }) {
     this.#setState(state);
     this.#step.textContent = `step ${brief(step)}`;
-    this.#activity.textContent = planned > 0 ? `${activity}: ${brief(done)} of ${brief(planned)}` : activity;
+    this.#activity.textContent = planned > 0 ? `${activity === "running" ? "" : `${activity}: `}${brief(done)} of ${brief(planned)}` : "";
     this.#progress.value = planned > 0 ? done / planned : 0;
   }
 
@@ -150,6 +153,7 @@ export class LivePage {
       this.#findings.show("So far", "The model's learning curves, or else its layers' mean outputs.",
         curvesDrawing({ kind: "chart", x: "step", y: series.length > 1 ? "value" : series[0].name, scatter: false, series }));
     }
+    this.#nothingYet.hidden = this.#findings.node.hasChildNodes();
     const first = recent.after_step + 1;
     const steps = first < frame.step ? `in steps ${brief(first)} to ${brief(frame.step)}` : `in step ${brief(frame.step)}`;
     machine.show(recent, this.#net, frame.step > recent.after_step ? `The traffic ${steps}.` : "No step has run yet.");

@@ -73,9 +73,8 @@ export function machineDrawing(load, { isHeatMap, level, measure, chosen, choose
   const touchesChosen = (/** @type {number} */ rank) => links[rank][0] === chosen || links[rank][1] === chosen;
   const ranks = d3.range(links.length).filter(rank => isShown(links[rank][0]) && isShown(links[rank][1]))
     .filter(rank => !isHeatMap || rank === 0 || load.nodes + rank === chosen || touchesChosen(rank));
-  const most = [d3.max(nodes, measure.of) ?? 0, links.length > 0 ? load.useOf(links[0]) : 0];
-  // Shares of the time get one scale, so that the darkest part is the busiest of either kind.
-  const [nodeMax, linkMax] = !isHeatMap && measure.unit === "%" && load.linksAreTimed ? most.map(() => Math.max(...most)) : most;
+  const nodeMax = d3.max(nodes, measure.of) ?? 0;
+  const linkMax = links.length > 0 ? load.useOf(links[0]) : 0;
 
   /** @type {(layer: Element, plane: Plane) => void} */
   function drawLinks(layer, plane) {

@@ -6,14 +6,14 @@ export class SteeringBar {
   node = element("nav", { class: "controls", "aria-label": "Steering" });
   /** @type {{control: HTMLButtonElement, states: string[]}[]} */
   #buttons = [];
-  #onRefusal;
+  #tell;
 
   /**
    * @param {Start} run
-   * @param {(message: string) => void} onRefusal
+   * @param {(message: string) => void} tell Hears why a command was refused, and nothing when the next is given.
    */
-  constructor({ mode, can_save: canSave }, onRefusal) {
-    this.#onRefusal = onRefusal;
+  constructor({ mode, can_save: canSave }, tell) {
+    this.#tell = tell;
     const going = ["paused", "running", "scoring"];
     this.#offer("pause", "Pause", ["running", "scoring"]);
     this.#offer("resume", "Resume", ["paused"]);
@@ -43,8 +43,9 @@ export class SteeringBar {
 
   /** @param {string} target */
   async #send(target) {
+    this.#tell("");
     const reply = await fetch(target, { method: "POST" }).catch(() => undefined);
-    if (!reply?.ok) this.#onRefusal(await reply?.text() ?? "The run does not answer.");
+    if (!reply?.ok) this.#tell(await reply?.text() ?? "The run does not answer.");
   }
 
   /** @param {string} state */

@@ -27,16 +27,22 @@ function sweepAnswer(cases, key) {
   if (key === undefined) return tally;
   const { label, unit, better } = quantityOf(key);
   const ranked = cases.ranked(key, better ?? -1);
-  const mean = cases.hasSeeds ? "mean " : "";
-  const [least = 0, greatest = 0] = d3.extent(ranked, each => each.mean);
-  if (least === greatest) return `${tally} The ${mean}${label} is ${amount(least, unit)} throughout.`;
-  const range = `${mean}${label} runs from ${amount(least, unit)} to ${amount(greatest, unit)}`;
-  if (!better) return `${tally} The ${range}.`;
+  const values = points.map(point => figureOf(point, key)).filter(value => typeof value === "number");
+  const text = (/** @type {number | undefined} */ value) => amount(value ?? NaN, unit);
+  if (values.length > 1 && (cases.isOverSeeds || cases.all.length === 1)) {
+    return `${tally} Over ${counted(values.length, "seed")}, ${label}: ${text(d3.mean(values))} ± ${text(Number(d3.deviation(values)?.toPrecision(2)))}, from ${
+      text(d3.min(values))} to ${text(d3.max(values))}.`;
+  }
+  const figure = `${cases.hasSeeds ? "mean " : ""}${label}`;
+  const [least, greatest] = d3.extent(ranked, each => each.mean);
   const [best] = ranked;
-  const ties = ranked.filter(each => each.mean === best.mean && each.isFlawed === best.isFlawed).length - 1;
+  if (ranked.length === 1) return `${tally} The result${best.own.name() && ` of ${best.own.name()}`} is ${figure} ${text(best.mean)}.`;
+  if (!cases.varies(key)) return `${tally} They do not differ in ${figure}: all give ${text(best.mean)}.`;
+  if (!better) return `${tally} They differ in ${figure}, from ${text(least)} to ${text(greatest)}.`;
+  const ties = ranked.filter(each => text(each.mean) === text(best.mean) && each.isFlawed === best.isFlawed).length - 1;
   const limit = best.own.limit();
-  return `${tally} The best is ${best.own.name()}${ties > 0 ? `, level with ${counted(ties, "other")}` : ""}: its ${mean}${label} is ${amount(best.mean, unit)}, and the ${
-    better > 0 ? `least is ${amount(least, unit)}` : `greatest is ${amount(greatest, unit)}`}.${limit ? ` It is limited by ${limit.cause}: ${limit.evidence}.` : ""}`;
+  return `${tally} The best in ${figure} is ${best.own.name()}${ties > 0 ? `, level with ${counted(ties, "other")}` : ""}: ${text(best.mean)}, against ${
+    text(better > 0 ? least : greatest)} for the worst.${limit ? ` It is limited by ${limit.cause}: ${limit.evidence}.` : ""}`;
 }
 
 /**
@@ -103,7 +109,7 @@ function failureSection({ points, axes }) {
  */
 function comparison(cases, objective) {
   const { sweep, numericKeys } = cases;
-  const first = cases.axes.find(axis => sweep.axes[axis].labels.length > 1) ?? cases.axes[0];
+  const first = [...cases.axes].sort((a, b) => sweep.axes[b].labels.length - sweep.axes[a].labels.length)[0];
   const choices = { across: String(first), upward: objective, better: "", acrossScale: "", upwardScale: "linear" };
   const [panel, others] = [new Panel(true), new Gallery()];
   /** @type {SortableTable<Case>} */
@@ -116,7 +122,7 @@ function comparison(cases, objective) {
     const { upward, acrossScale, upwardScale } = choices;
     const across = numericKeys.includes(choices.across) ? choices.across : Number(choices.across);
     const better = Number(choices.better) || quantityOf(upward).better;
-    const best = better && cases.varies(upward) ? cases.ranked(upward, better)[0].own : undefined;
+    const best = better && cases.varies(upward) && !cases.isOverSeeds ? cases.ranked(upward, better)[0].own : undefined;
     panel.show(...sweepChart(cases, { across, upward, best, acrossScale, upwardScale, isMain: true }));
     if (quality) others.show(...sweepChart(cases, { across: time, upward: quality, best }));
     shown.forEach(key => others.show(...sweepChart(cases, { across: first, upward: key, best })));

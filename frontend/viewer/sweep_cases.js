@@ -1,7 +1,8 @@
 // A sweep's points, gathered into cases: those that differ only in their seed.
 
-import { billOf, limitOf } from "./opening.js";
+import { limitOf } from "./opening.js";
 import { quantityOf } from "./quantities.js";
+import { brief } from "./wording.js";
 
 /**
  * @param {SweepPoint} point
@@ -54,7 +55,7 @@ export class SweepCase {
 
   /** The commonest among its seeds. */
   limit() {
-    const limits = this.points.map(({ result }) => result && billOf(result)).flatMap(bill => (bill?.simulated_seconds ? [limitOf(bill)] : []));
+    const limits = this.points.flatMap(({ result }) => (result && limitOf(result)) ?? []);
     const votes = (/** @type {string} */ cause) => limits.filter(limit => limit.cause === cause).length;
     const [commonest] = [...new Set(limits.map(limit => limit.cause))].sort((a, b) => votes(b) - votes(a));
     return limits.find(limit => limit.cause === commonest);
@@ -75,18 +76,25 @@ export class SweepCases {
       cases.set(key, cases.get(key) ?? new SweepCase(sweep, this.axes, point.choices)).get(key)?.points.push(point);
     }
     this.all = [...cases.values()];
+    /** Then no case is better than another, but only luckier. */
+    this.isOverSeeds = others.length === 0;
     this.hasSeeds = this.all.length < sweep.points.length;
     this.numericKeys = sweep.keys.filter(key => sweep.points.some(point => typeof figureOf(point, key) === "number"));
   }
 
-  /** @param {string} key */
+  /**
+   * In the digits that are shown.
+   * @param {string} key
+   */
   varies(key) {
-    return new Set(this.all.map(each => each.spread(key)?.mean).filter(mean => mean !== undefined)).size > 1;
+    return new Set(this.all.flatMap(each => each.spread(key) ?? []).map(({ mean }) => brief(mean))).size > 1;
   }
 
   /** The first figure that is shown, varies, and has a better and a worse. */
   objective() {
-    const shown = this.sweep.shown.filter(key => this.numericKeys.includes(key));
+    // Where there is a time, a count of packets is only a means to it.
+    const isMeans = (/** @type {string} */ key) => Number(["traffic.hops", "traffic.packets", "traffic.bytes"].includes(key));
+    const shown = this.sweep.shown.filter(key => this.numericKeys.includes(key)).sort((a, b) => isMeans(a) - isMeans(b));
     return shown.find(key => quantityOf(key).better && this.varies(key)) ?? shown.find(key => this.varies(key)) ?? shown.at(0) ?? this.numericKeys.at(0);
   }
 

@@ -46,7 +46,7 @@ export function showLeads(gallery, { greatest = [], mean_staleness: mean = [], m
   gallery.show("Each PE's lead", `The most updates by which it was ahead of the slowest unit, ${when}.`,
     chartDrawing({ x: peAxis, y: lead, mark: "bars", series: [byPe("", greatest)] }));
   if (curve.length > 1) {
-    gallery.show("Lead over the run", "The greatest lead of any PE. The bound keeps it down.", chartDrawing({
+    gallery.show("Lead over the run", "The greatest lead of any PE.", chartDrawing({
       x: { label: "tick", isWhole: true }, y: lead, mark: "line", series: [{ name: "", points: curve.map(([x, y]) => ({ x, y })) }],
     }));
   }

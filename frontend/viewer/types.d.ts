@@ -110,6 +110,7 @@ interface Bill extends TimeSplit {
 interface Result {
   model: string;
   steps: number;
+  run: { clock: string; pace: number | null };
   results: Record<string, unknown>;
   actors: { units: number };
   traffic: Bill | { packets: number };

@@ -36,7 +36,7 @@ export function unitFor(size, unit) {
  */
 export function amount(number, unit = "") {
   const { factor, name } = unitFor(number, unit);
-  return unit === "%" ? `${Number((number / factor).toPrecision(3))}%` : `${brief(number / factor)} ${name}`.trim();
+  return unit === "%" ? `${Number((number / factor).toPrecision(3))}%` : `${brief(number / factor)} ${number === 1 ? name.replace(/(?<=\w{3})s$/, "") : name}`.trim();
 }
 
 /**

@@ -5,6 +5,7 @@
 #include <ganglion/detail/wording.hpp>
 
 #include "simulation/checkpoint_identity.hpp"
+#include "simulation/simulation_parts.hpp"
 
 namespace ganglion {
 
@@ -65,9 +66,10 @@ public:
     std::optional<checkpoint_writer> own;
     checkpoint_writer& writer = keeper_->writer_ ? *keeper_->writer_ : own.emplace(file);
     keeper_->identify(saved);
-    keeper_->capture(saved, *net_, place_);
+    std::filesystem::path chosen = keeper_->options_->file.value_or(file);
+    keeper_->capture(saved, *net_, place_, chosen);
     keeper_->write(writer, saved);
-    return keeper_->options_->file.value_or(file);
+    return chosen;
   }
 
 private:
@@ -199,9 +201,11 @@ memo_entries checkpointer::training() const {
              : memo::taken_by([&](memo& notes) { learner->remember_training(notes); });
 }
 
-void checkpointer::capture(checkpoint& saved, host& net, std::optional<bookmark> place) const {
+void checkpointer::capture(checkpoint& saved, host& net, std::optional<bookmark> place,
+                           const std::filesystem::path& file) const {
   net.require_finite();  // The last good checkpoint is worth more.
-  saved.net = net.save();
+  saved.net =
+      simulation_parts::of(net.simulation()).save(weakly_canonical(absolute(file)).parent_path());
   if (place) {
     saved.net.steps = place->first_step + place->steps_done;  // Less any that were taken by hand.
   }
@@ -217,7 +221,7 @@ void checkpointer::capture(checkpoint& saved, host& net, std::optional<bookmark>
 }
 
 void checkpointer::save(host& net, std::optional<bookmark> place) {
-  capture(latest_, net, std::move(place));
+  capture(latest_, net, std::move(place), options_->file.value());
   write(writer_.value(), latest_);
 }
 

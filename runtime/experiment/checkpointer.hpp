@@ -35,7 +35,8 @@ private:
   class controls;
 
   void identify(checkpoint& saved) const;
-  void capture(checkpoint& saved, host& net, std::optional<bookmark> place) const;
+  void capture(checkpoint& saved, host& net, std::optional<bookmark> place,
+               const std::filesystem::path& file) const;
   void check_earlier_run(const timing& pace);
   /// Gives a run that has ended a place to go on from.
   void reopen();

@@ -13,6 +13,7 @@
 #include "observers/observer_tables.hpp"
 #include "partition/placing.hpp"
 #include "partition/processes.hpp"
+#include "simulation/checkpoint_contents.hpp"
 
 namespace ganglion {
 
@@ -101,7 +102,7 @@ experiment::experiment(setting settings, const registry& types, std::size_t thre
                        const std::optional<std::filesystem::path>& resumed)
     : settings_(std::move(settings)), types_(&types), threads_(threads) {
   if (resumed) {
-    const checkpoint& saved = read_early_.emplace(*resumed, read_checkpoint(*resumed)).second;
+    const checkpoint& saved = read_early_.emplace(*resumed, open_checkpoint(*resumed)).second;
     keep_old_defaults(settings_, saved, types);
     first_format_ = saved.first_format;
     keeps_seeded_clock_ = !saved.is_simulated;
@@ -128,7 +129,7 @@ std::optional<checkpoint> experiment::adopt(const std::optional<std::filesystem:
   }
   auto early = std::exchange(read_early_, std::nullopt);
   checkpoint saved =
-      early && early->first == *resumed ? std::move(early->second) : read_checkpoint(*resumed);
+      early && early->first == *resumed ? std::move(early->second) : open_checkpoint(*resumed);
   if (saved.experiment.find("seed") == nullptr) {
     throw input_error(fmt::format(
         "{}: it holds only a net, with no place in a run to resume from; give it to `load`, in a "
@@ -317,9 +318,9 @@ experiment_result experiment::run(run_options options, const checkpoint_options&
   stopwatch watch;
   std::optional<checkpoint> earlier = adopt(saving.resume);
   if (saving.file || saving.resume) {
-    const double share = size_.memory_bytes / static_cast<double>(machine_.process_count());
-    require_memory(share + 2 * sizeof(float) * size_.connections, "a checkpoint of this net",
-                   "run it without one, or from a larger host");
+    const double whole = size_.memory_bytes + 2 * sizeof(float) * size_.connections;
+    require_memory(whole / static_cast<double>(machine_.process_count()),
+                   "a checkpoint of this net", "run it without one, or in more processes");
   }
   checkpointer keeper(saving, settings_, *model_, timing(), std::move(earlier), first_format_);
   const double loading = load_seconds_ + watch.lap();
@@ -337,6 +338,11 @@ experiment_result experiment::run(run_options options, const checkpoint_options&
     result.seconds = {loading, building, running, watch.lap() + scoring_within_run};
     result.resumed_after = keeper.resumed_after();
     result.is_complete = is_complete;
+    if (result.resumed_after && result.timing.bound != timing().bound) {
+      result.notes.push_back(fmt::format(
+          "the bound has been changed to {}, so the settings alone do not give this result",
+          result.timing.bound));
+    }
   } catch (const interrupted&) {
     net.close_observers();
     throw;

@@ -144,8 +144,13 @@ public:
   }
 
   json add(std::span<const std::byte> array) {
-    arrays_.push_back(array);
+    arrays_.emplace_back(array);
     return {std::exchange(end_, end_ + array.size()), array.size()};
+  }
+
+  json add(const file_extent& array) {
+    arrays_.emplace_back(array);
+    return {std::exchange(end_, end_ + array.size), array.size};
   }
 
   json add(const memo_entries& entries) {
@@ -156,9 +161,10 @@ public:
     return result;
   }
 
-  json add(const field_values& field) {
-    const auto& starts = field.row_starts;
-    json result{{"value_bytes", field.element.size}, {"values", add(field.bytes)}};
+  template <class Values>
+  json add_field(element_type element, const std::vector<std::size_t>& starts,
+                 const Values& values) {
+    json result{{"value_bytes", element.size}, {"values", add(values)}};
     const std::size_t length = starts.size() > 1 ? starts[1] : 0;
     const auto is_uneven = [&](std::size_t start, std::size_t end) {
       return end - start != length;
@@ -172,22 +178,15 @@ public:
   }
 
 private:
-  std::vector<std::span<const std::byte>> arrays_;
+  decltype(checkpoint_contents::arrays) arrays_;
   std::size_t end_ = 0;
 };
 
 class contents_reader {
 public:
-  explicit contents_reader(std::span<const std::byte> arrays) : arrays_(arrays) {}
+  explicit contents_reader(file_extent arrays) : arrays_(std::move(arrays)) {}
 
-  std::vector<std::byte> bytes(const json& place) const {
-    const std::size_t start = place.at(0);
-    const std::size_t size = place.at(1);
-    require_sound(start <= arrays_.size() && size <= arrays_.size() - start,
-                  "an array lies outside");
-    const auto array = arrays_.subspan(start, size);
-    return {array.begin(), array.end()};
-  }
+  std::vector<std::byte> bytes(const json& place) const { return extent(place).read(); }
 
   memo_entries entries(const json& places) const {
     memo_entries result;
@@ -197,27 +196,39 @@ public:
     return result;
   }
 
-  field_values field(const json& entry) const {
-    field_values result{.element = {entry.at("value_bytes")}, .bytes = bytes(entry.at("values"))};
-    require_sound(result.element.size > 0, "a value has no bytes");
-    auto& starts = result.row_starts;
+  filed_field field(const json& entry) const {
+    const element_type element{entry.at("value_bytes")};
+    const file_extent values = extent(entry.at("values"));
+    require_sound(element.size > 0, "a value has no bytes");
+    std::vector<std::size_t> starts{0};
     if (entry.contains("row_starts")) {
       const auto stored = bytes(entry.at("row_starts"));
       starts.resize(stored.size() / sizeof(std::size_t));
       const auto room = std::as_writable_bytes(std::span(starts));
       std::copy_n(stored.begin(), room.size(), room.begin());
-      return result;
+    } else {
+      const std::size_t length = entry.at("row_length");
+      require_sound(length > 0, "a row has no values");
+      for (std::size_t rows = values.size / element.size / length; rows > 0; --rows) {
+        starts.push_back(starts.back() + length);
+      }
     }
-    const std::size_t length = entry.at("row_length");
-    require_sound(length > 0, "a row has no values");
-    for (std::size_t rows = result.bytes.size() / result.element.size / length; rows > 0; --rows) {
-      starts.push_back(starts.back() + length);
-    }
-    return result;
+    require_sound(!starts.empty() && starts.front() == 0 && std::ranges::is_sorted(starts) &&
+                      values.size % element.size == 0 &&
+                      starts.back() == values.size / element.size,
+                  "a field's rows do not cover its values");
+    return {element, std::move(starts), values};
   }
 
 private:
-  std::span<const std::byte> arrays_;
+  file_extent extent(const json& place) const {
+    const std::size_t start = place.at(0);
+    const std::size_t size = place.at(1);
+    require_sound(start <= arrays_.size && size <= arrays_.size - start, "an array lies outside");
+    return arrays_.part(start, size);
+  }
+
+  file_extent arrays_;
 };
 
 json net_json(const snapshot& net, contents_writer& arrays) {
@@ -230,7 +241,11 @@ json net_json(const snapshot& net, contents_writer& arrays) {
   for (const auto& fields : net.layers) {
     json& layer = result["layers"].emplace_back(json::object());
     for (const auto& [name, values] : fields) {
-      layer[name] = arrays.add(values);
+      const auto filed = net.filed.find({result["layers"].size() - 1, name});
+      layer[name] = filed != net.filed.end()
+                        ? arrays.add_field(filed->second->element(), filed->second->row_starts(),
+                                           filed->second->values())
+                        : arrays.add_field(values.element, values.row_starts, values.bytes);
     }
   }
   for (const snapshot::fed_values& feed : net.feeds) {
@@ -257,7 +272,7 @@ json net_json(const snapshot& net, contents_writer& arrays) {
   return result;
 }
 
-snapshot net_from(const json& net, const contents_reader& arrays) {
+snapshot net_from(const json& net, const contents_reader& arrays, std::size_t held_bytes_max) {
   snapshot result{net.at("steps"), net.at("micro_steps"), net.at("ticks"), net.at("shakes"),
                   net.at("lanes")};
   result.lead_max = net.at("lead_max");
@@ -265,7 +280,14 @@ snapshot net_from(const json& net, const contents_reader& arrays) {
   for (const json& layer : net.at("layers")) {
     auto& fields = result.layers.emplace_back();
     for (const auto& entry : layer.items()) {
-      fields[entry.key()] = arrays.field(entry.value());
+      filed_field stored = arrays.field(entry.value());
+      field_values& held = fields[entry.key()];
+      if (stored.values().size <= held_bytes_max) {
+        held = stored.read({0, stored.row_starts().size() - 1});
+      } else {
+        result.filed[{result.layers.size() - 1, entry.key()}] =
+            std::make_shared<const filed_field>(std::move(stored));
+      }
     }
   }
   for (const json& feed : net.at("feeds")) {
@@ -350,12 +372,12 @@ checkpoint_contents lay_out(const checkpoint& saved) {
   return arrays.finish(header);
 }
 
-checkpoint take_in(std::string_view header, std::span<const std::byte> arrays,
-                   const std::string& name) try {
+checkpoint take_in(std::string_view header, const file_extent& arrays, const std::string& name,
+                   std::size_t held_bytes_max) try {
   const json whole = json::parse(header);
   const contents_reader reader(arrays);
   checkpoint saved = identity_from(whole, name);
-  saved.net = net_from(whole.at("net"), reader);
+  saved.net = net_from(whole.at("net"), reader, held_bytes_max);
   saved.progress = reader.entries(whole.at("progress"));
   saved.training = reader.entries(whole.at("training"));
   if (whole.contains("place")) {

@@ -1,5 +1,6 @@
 // The frame of a checkpoint file: its mark, version, header, arrays and checksum.
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -9,6 +10,7 @@
 
 #include <ganglion/checkpoint.hpp>
 #include <ganglion/detail/memory.hpp>
+#include <ganglion/detail/overloaded.hpp>
 #include <ganglion/io/durable_file.hpp>
 
 #include "simulation/checkpoint_contents.hpp"
@@ -26,14 +28,25 @@ struct preamble {
   std::uint64_t header_bytes = 0;
 };
 
-std::uint64_t checksum_of(const std::vector<std::span<const std::byte>>& parts) {
-  const std::unique_ptr<XXH3_state_t, XXH_errorcode (*)(XXH3_state_t*)> state(XXH3_createState(),
-                                                                              XXH3_freeState);
-  XXH3_64bits_reset(state.get());
-  for (const auto part : parts) {
-    XXH3_64bits_update(state.get(), part.data(), part.size());
+class checksum {
+public:
+  checksum() { XXH3_64bits_reset(state_.get()); }
+
+  void add(std::span<const std::byte> bytes) {
+    XXH3_64bits_update(state_.get(), bytes.data(), bytes.size());
   }
-  return XXH3_64bits_digest(state.get());
+  std::uint64_t value() const { return XXH3_64bits_digest(state_.get()); }
+
+private:
+  std::unique_ptr<XXH3_state_t, XXH_errorcode (*)(XXH3_state_t*)> state_{XXH3_createState(),
+                                                                         XXH3_freeState};
+};
+
+template <class Value>
+Value value_in(const file_extent& place) {
+  Value value;
+  std::memcpy(&value, place.part(0, sizeof(value)).read().data(), sizeof(value));
+  return value;
 }
 
 bool starts_with_mark(std::istream& stream) {
@@ -42,48 +55,64 @@ bool starts_with_mark(std::istream& stream) {
   return mark == preamble().mark;
 }
 
-std::vector<std::byte> read_marked_file(const std::filesystem::path& file) {
-  std::error_code error;
-  const std::size_t size = file_size(file, error);
-  std::ifstream stream;
-  if (!error) {
-    stream.open(file, std::ios::binary);
-    error.assign(stream ? 0 : errno, std::generic_category());
-  }
-  if (error) {
-    throw input_error("cannot read it: " + error.message());
-  }
-  if (!starts_with_mark(stream)) {
+// The checksum comes first, so that a damaged version is not taken for a newer one.
+checkpoint unpack(const std::filesystem::path& file, std::size_t held_bytes_max) {
+  std::ignore = file_size(file);  // It throws for a pipe, on which opening would wait.
+  const auto opened = std::make_shared<const descriptor>(open(file.c_str(), O_RDONLY | O_CLOEXEC));
+  file_extent bytes{opened, 0,
+                    static_cast<std::uint64_t>(checked(lseek(opened->number(), 0, SEEK_END)))};
+  using mark = decltype(preamble::mark);
+  if (bytes.size < sizeof(mark) || value_in<mark>(bytes) != preamble().mark) {
     throw input_error("it is no checkpoint, or its start is damaged");
   }
-  require_memory(2 * static_cast<double>(size), "it", "resume it on a larger one");
-  std::vector<std::byte> bytes(size);
-  stream.seekg(0).read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes));
-  return bytes;
-}
-
-// The checksum comes first, so that a damaged version is not taken for a newer one.
-checkpoint unpack(std::span<const std::byte> bytes, const std::string& name) {
-  preamble start;
-  std::uint64_t checksum = 0;
-  const bool has_frame = bytes.size() >= sizeof(start) + sizeof(checksum);
-  if (has_frame) {
-    std::memcpy(&start, bytes.data(), sizeof(start));
-    std::memcpy(&checksum, bytes.last(sizeof(checksum)).data(), sizeof(checksum));
-    bytes = bytes.first(bytes.size() - sizeof(checksum));
+  if (bytes.size <= held_bytes_max) {
+    require_memory(static_cast<double>(bytes.size), "it", "read it on a larger one");
   }
-  if (!has_frame || checksum != checksum_of({bytes})) {
+  const bool has_frame = bytes.size >= sizeof(preamble) + sizeof(std::uint64_t);
+  bytes.size -= sizeof(std::uint64_t);
+  checksum sum;
+  bytes.for_each_block([&](auto block) { sum.add(block); });
+  if (!has_frame || sum.value() != value_in<std::uint64_t>(bytes.part(bytes.size, 0))) {
     throw input_error("it is damaged or cut short, for its checksum is wrong; use another copy");
   }
+  const auto start = value_in<preamble>(bytes);
   if (start.version < 1 || start.version > checkpoint_format) {
     throw input_error(
         fmt::format("it is in format {}, and this ganglion reads up to format {}; use a newer one",
                     start.version, checkpoint_format));
   }
-  bytes = bytes.subspan(sizeof(start));
-  const std::size_t header_bytes = std::min<std::size_t>(start.header_bytes, bytes.size());
-  return take_in({reinterpret_cast<const char*>(bytes.data()), header_bytes},
-                 bytes.subspan(header_bytes), name);
+  bytes = bytes.part(sizeof(start), bytes.size - sizeof(start));
+  const auto header = bytes.part(0, std::min(start.header_bytes, bytes.size)).read();
+  return take_in({reinterpret_cast<const char*>(header.data()), header.size()},
+                 bytes.part(header.size(), bytes.size - header.size()), file.string(),
+                 held_bytes_max);
+}
+
+checkpoint unpack_by_name(const std::filesystem::path& file, std::size_t held_bytes_max) {
+  try {
+    return unpack(file, held_bytes_max);
+  } catch (const input_error& error) {
+    throw input_error(fmt::format("{}: {}", file.string(), error.what()));
+  } catch (const std::system_error& error) {
+    throw input_error(fmt::format("{}: cannot read it: {}", file.string(), error.code().message()));
+  }
+}
+
+void write_contents(const descriptor& draft, const checkpoint_contents& contents) {
+  checksum sum;
+  const auto put = [&](std::span<const std::byte> bytes) {
+    sum.add(bytes);
+    write_all(draft, bytes);
+  };
+  const preamble start{.header_bytes = contents.header.size()};
+  put(std::as_bytes(std::span(&start, 1)));
+  put(std::as_bytes(std::span(contents.header)));
+  for (const auto& array : contents.arrays) {
+    std::visit(overloaded{put, [&](const file_extent& filed) { filed.for_each_block(put); }},
+               array);
+  }
+  const std::uint64_t last = sum.value();
+  write_all(draft, std::as_bytes(std::span(&last, 1)));
 }
 
 /// It reads only the header. What cannot be read is not known to be the same.
@@ -113,11 +142,11 @@ std::filesystem::path name_for_previous(const std::filesystem::path& file) {
 }  // namespace
 
 checkpoint read_checkpoint(const std::filesystem::path& file) {
-  try {
-    return unpack(read_marked_file(file), file.string());
-  } catch (const input_error& error) {
-    throw input_error(fmt::format("{}: {}", file.string(), error.what()));
-  }
+  return unpack_by_name(file, SIZE_MAX);
+}
+
+checkpoint open_checkpoint(const std::filesystem::path& file) {
+  return unpack_by_name(file, filed_bytes_min);
 }
 
 void keep_old_defaults(setting& experiment, const checkpoint& saved, const registry& types) {
@@ -163,19 +192,13 @@ checkpoint_writer::~checkpoint_writer() {
 
 std::optional<std::string> checkpoint_writer::write(const checkpoint& saved) {
   const checkpoint_contents contents = lay_out(saved);
-  const preamble start{.header_bytes = contents.header.size()};
-  std::vector<std::span<const std::byte>> parts{std::as_bytes(std::span(&start, 1)),
-                                                std::as_bytes(std::span(contents.header))};
-  parts.insert(parts.end(), contents.arrays.begin(), contents.arrays.end());
-  const std::uint64_t checksum = checksum_of(parts);
-  parts.push_back(std::as_bytes(std::span(&checksum, 1)));
-
   std::error_code is_absent;
   const bool is_foreign = !has_written_ && file_size(file_, is_absent) > 0 && !is_absent &&
                           !holds_same_experiment(file_, saved);
   const auto previous =
       is_foreign ? std::optional(name_for_previous(weakly_canonical(file_))) : std::nullopt;
-  replace_durably(file_, parts, previous);
+  replace_durably(
+      file_, [&](const descriptor& draft) { write_contents(draft, contents); }, previous);
   has_written_ = true;
   if (!previous) {
     return std::nullopt;

@@ -21,7 +21,11 @@ double chunked_transfer::mean_fan_in(const field_address& field) const {
 
 std::vector<index_range> chunked_transfer::cut_members(const field_address& field) const {
   const std::size_t size = model_->net().at(field.layer).size;
-  const auto length = static_cast<std::size_t>(chunk_connections / (mean_fan_in(field) + 1)) + 1;
+  auto length = static_cast<std::size_t>(chunk_connections / (mean_fan_in(field) + 1)) + 1;
+  if (model_->schema().is_spiking()) {
+    // A PE passes over all its synapses for each chunk, so one is as large as a process's share.
+    length = std::max(length, (size + processes_ - 1) / processes_);
+  }
   std::vector<index_range> runs;
   for (std::size_t first = 0; first < size; first += length) {
     runs.push_back({first, std::min(first + length, size)});
@@ -29,19 +33,37 @@ std::vector<index_range> chunked_transfer::cut_members(const field_address& fiel
   return runs;
 }
 
+field_values chunked_transfer::gather_part(field_address field, index_range members,
+                                           element_type element) const {
+  field.members = members;
+  auto pieces = nodes_->carry_out(host_command::ask{query::gather{field}}).units.pieces;
+  for (field_piece& piece : pieces) {
+    for (std::uint32_t& member : piece.members) {
+      member -= static_cast<std::uint32_t>(members.first);
+    }
+  }
+  return assemble(pieces, element, members.end - members.first);
+}
+
+void chunked_transfer::gather(field_address field, filed_field& into) const {
+  for (const index_range members : cut_members(field)) {
+    into.append(gather_part(field, members, into.element()));
+  }
+}
+
+void chunked_transfer::assign(field_address field, const filed_field& values) const {
+  for (const index_range members : cut_members(field)) {
+    field.members = members;
+    assign_part(field, values.read(members));
+  }
+}
+
 field_values chunked_transfer::gather(field_address field) const {
   field_values whole{element_of<float>()};
   whole.bytes.reserve(static_cast<std::size_t>(mean_fan_in(field) + 1) *
                       model_->net().at(field.layer).size * sizeof(float));
   for (const index_range members : cut_members(field)) {
-    field.members = members;
-    auto pieces = nodes_->carry_out(host_command::ask{query::gather{field}}).units.pieces;
-    for (field_piece& piece : pieces) {
-      for (std::uint32_t& member : piece.members) {
-        member -= static_cast<std::uint32_t>(members.first);
-      }
-    }
-    const field_values part = assemble(pieces, whole.element, members.end - members.first);
+    const field_values part = gather_part(field, members, whole.element);
     const std::size_t before = whole.row_starts.back();
     for (const std::size_t end : std::span(part.row_starts).subspan(1)) {
       whole.row_starts.push_back(before + end);

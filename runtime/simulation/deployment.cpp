@@ -2,7 +2,6 @@
 
 #include "partition/capacity.hpp"
 #include "population/fields.hpp"
-#include "simulation/chunked_transfer.hpp"
 #include "timekeeping/machine_hash.hpp"
 
 namespace ganglion {
@@ -49,6 +48,10 @@ void deployment::count_spike_events() {
 }
 
 // A PE finds any of its synapses only by going through them all.
+chunked_transfer deployment::chunks() {
+  return {model_, nodes_, hardware_.process_count()};
+}
+
 bool deployment::is_sent_in_chunks(const field_address& field) const {
   return workers_ && field.what == field_address::kind::connections &&
          !model_.schema().is_spiking();
@@ -222,7 +225,7 @@ field_values deployment::gather(layer_id layer, std::string_view field,
   const ganglion::layer& units = net.net().at(layer);
   field_values values;
   if (is_sent_in_chunks(found.address)) {
-    values = chunked_transfer(model_, nodes_).gather(found.address);
+    values = chunks().gather(found.address);
   } else {
     std::vector<field_piece> pieces = ask(query::gather{found.address}).pieces;
     move_append(pieces, held);
@@ -242,11 +245,33 @@ void deployment::assign(layer_id layer, std::string_view field, field_values val
   }
   come_to_rest();
   if (is_sent_in_chunks(found.address)) {
-    return chunked_transfer(model_, nodes_).assign(found.address, values);
+    return chunks().assign(found.address, values);
   }
   ask(query::assign{found.address, std::make_shared<const field_values>(std::move(values))});
   latches_are_stale_ |= found.address.what != field_address::kind::connections;
   spikes_are_stale_ |= found.address.what == field_address::kind::spikes;
+}
+
+std::shared_ptr<const filed_field> deployment::try_to_file(const named_field& field,
+                                                           const std::filesystem::path& folder) {
+  if (!workers_ || field.address.what != field_address::kind::connections ||
+      !chunks().is_large(field.address)) {
+    return nullptr;
+  }
+  auto filed = std::make_shared<filed_field>(field.element, folder);
+  chunks().gather(field.address, *filed);
+  return filed;
+}
+
+bool deployment::try_to_assign(const named_field& field, const filed_field& values) {
+  if (field.address.what != field_address::kind::connections ||
+      values.element().size != field.element.size ||
+      values.row_starts().size() != model_.net().at(field.address.layer).size + 1) {
+    return false;
+  }
+  come_to_rest();
+  chunks().assign(field.address, filed_field(field.element, values.row_starts(), values.values()));
+  return true;
 }
 
 std::optional<named_field> deployment::find_flat(layer_id layer, std::string_view field) const {

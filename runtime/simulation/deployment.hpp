@@ -3,6 +3,7 @@
 #include <ganglion/simulation.hpp>
 
 #include "population/fields.hpp"
+#include "simulation/chunked_transfer.hpp"
 #include "simulation/command_channel.hpp"
 #include "simulation/cost_meter.hpp"
 #include "timekeeping/timekeeper.hpp"
@@ -59,6 +60,11 @@ public:
   /// `held` are rows that stand in for the present ones.
   field_values gather(layer_id layer, std::string_view field, std::vector<field_piece> held = {});
   void assign(layer_id layer, std::string_view field, field_values values);
+  /// Null, unless it is a large field of connections that other processes hold parts of.
+  std::shared_ptr<const filed_field> try_to_file(const named_field& field,
+                                                 const std::filesystem::path& folder);
+  /// Returns false, and does nothing, unless it is a field of connections that has such rows.
+  bool try_to_assign(const named_field& field, const filed_field& values);
   /// `values` has one for each of `members`.
   /// See `simulation::flat_element`.
   std::optional<named_field> find_flat(layer_id layer, std::string_view field) const;
@@ -92,6 +98,7 @@ public:
 
 private:
   void build();
+  chunked_transfer chunks();
   bool is_sent_in_chunks(const field_address& field) const;
   void post_outputs_again();
 

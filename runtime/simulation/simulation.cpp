@@ -237,11 +237,15 @@ const placement& simulation::placement() const {
   return parts_->net.model().placement();
 }
 
-snapshot simulation::save() {
-  snapshot saved = save_state(parts_->net);
-  saved.edits = parts_->editor.log();
-  saved.lead_max = parts_->ledger.leads().lead_max();
+snapshot simulation_parts::save(const std::optional<std::filesystem::path>& spool) {
+  snapshot saved = save_state(net, spool);
+  saved.edits = editor.log();
+  saved.lead_max = ledger.leads().lead_max();
   return saved;
+}
+
+snapshot simulation::save() {
+  return parts_->save(std::nullopt);
 }
 
 void simulation::restore(const snapshot& saved) {

@@ -14,6 +14,9 @@ struct simulation_parts {
 
   static simulation_parts& of(const simulation& whole) { return *whole.parts_; }
 
+  /// See `save_state`.
+  snapshot save(const std::optional<std::filesystem::path>& spool);
+
   deployment net;
   network_editor editor{net};
   observer_set observers{net};

@@ -54,7 +54,7 @@ field_values overlay(const field_values& earlier, const field_values& fresh) {
 
 }  // namespace
 
-snapshot save_state(deployment& net) {
+snapshot save_state(deployment& net, const std::optional<std::filesystem::path>& spool) {
   const schema& types = net.model().schema();
   run_position& position = net.position();
   snapshot saved{position.steps, position.micro_steps, position.ticks, position.shakes,
@@ -62,7 +62,12 @@ snapshot save_state(deployment& net) {
   for (std::size_t index = 0; index < types.layer_count(); ++index) {
     auto& fields = saved.layers.emplace_back();
     for (const named_field& field : fields_of(types, id_at<layer_id>(index))) {
-      fields.emplace(field.name, net.gather(id_at<layer_id>(index), field.name));
+      field_values& held = fields[field.name];
+      if (auto filed = spool ? net.try_to_file(field, *spool) : nullptr) {
+        saved.filed[{index, field.name}] = std::move(filed);
+      } else {
+        held = net.gather(id_at<layer_id>(index), field.name);
+      }
     }
   }
   for (std::size_t index = 0; index < types.channel_count(); ++index) {
@@ -98,9 +103,16 @@ void restore_state(deployment& net, const snapshot& saved) {
   net.set_lanes(saved.lanes);
   for (std::size_t index = 0; index < saved.layers.size(); ++index) {
     for (const auto& [name, values] : saved.layers[index]) {
-      field_values typed = values;
+      const named_field field = find_field(types, id_at<layer_id>(index), name);
+      const auto filed = saved.filed.find({index, name});
+      if (filed != saved.filed.end() && net.try_to_assign(field, *filed->second)) {
+        continue;
+      }
+      field_values typed = filed != saved.filed.end()
+                               ? filed->second->read({0, filed->second->row_starts().size() - 1})
+                               : values;
       // A file tells only the size of a value.
-      const element_type wanted = find_field(types, id_at<layer_id>(index), name).element;
+      const element_type wanted = field.element;
       if (typed.element == element_type() && typed.element.size == wanted.size) {
         typed.element = wanted;
       }

@@ -5,7 +5,8 @@
 namespace ganglion {
 
 /// All of a snapshot but its edits.
-snapshot save_state(deployment& net);
+/// With a `spool`, the large fields that workers hold go to files in that folder.
+snapshot save_state(deployment& net, const std::optional<std::filesystem::path>& spool);
 /// Requires that the net has had the snapshot's edits. Throws `input_error` if it does not fit.
 void restore_state(deployment& net, const snapshot& saved);
 

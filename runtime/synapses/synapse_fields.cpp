@@ -7,9 +7,25 @@
 
 namespace ganglion {
 
+namespace {
+
+/// Of the members that `field` means.
+index_range positions_in(const cell_block& block, const field_address& field) {
+  const auto position = [&](std::size_t member) -> std::size_t {
+    return std::ranges::lower_bound(block.members, member) - block.members.begin();
+  };
+  return {position(field.members.first), position(field.members.end)};
+}
+
+}  // namespace
+
 void synapse_store::for_each_value(const field_address& field,
                                    const std::function<void(std::size_t, std::byte*)>& visit) {
   const cell_block& block = *block_of(field.layer);
+  const index_range wanted = positions_in(block, field);
+  if (wanted.first == wanted.end) {
+    return;
+  }
   const auto& covered = model_->schema().at(field.layer).projections_by_input[field.index];
   // No synapse records its place in connection order. It is found by listing them all again, as
   // they were laid down, with a count for each segment.
@@ -39,7 +55,7 @@ void synapse_store::for_each_value(const field_address& field,
           segment_state& state = group.plastic ? group.plastic->state_of(segment) : none;
           const std::array<void*, 4> values{&own[counts[segment]++].weight, &state.trace,
                                             &state.arrived, &state.spent};
-          if (is_covered) {
+          if (is_covered && wanted.first <= position && position < wanted.end) {
             visit(position, static_cast<std::byte*>(values[field.connection_field]));
           }
         }
@@ -57,17 +73,14 @@ field_piece synapse_store::gather(const field_address& field) {
       }
     });
   }
-  const std::size_t first =
-      std::ranges::lower_bound(block.members, field.members.first) - block.members.begin();
-  const std::size_t end =
-      std::ranges::lower_bound(block.members, field.members.end) - block.members.begin();
+  const index_range wanted = positions_in(block, field);
+  const std::size_t first = wanted.first;
+  const std::size_t end = wanted.end;
   field_piece piece{{block.members.data() + first, block.members.data() + end},
                     std::vector<std::size_t>(end - first)};
   for_each_value(field, [&](std::size_t position, const std::byte* value) {
-    if (first <= position && position < end) {
-      piece.bytes.insert(piece.bytes.end(), value, value + sizeof(float));
-      piece.row_ends[position - first] += sizeof(float);
-    }
+    piece.bytes.insert(piece.bytes.end(), value, value + sizeof(float));
+    piece.row_ends[position - first] += sizeof(float);
   });
   std::partial_sum(piece.row_ends.begin(), piece.row_ends.end(), piece.row_ends.begin());
   return piece;
@@ -88,14 +101,14 @@ void synapse_store::assign(const field_address& field, const field_values& value
   }
   std::vector<std::size_t> counts(block.members.size());
   for_each_value(field, [&](std::size_t position, std::byte* value) {
-    const std::uint32_t member = block.members[position];
-    if (const std::size_t place = values.row_starts[member] + counts[position]++;
-        place < values.row_starts[member + 1]) {
+    const std::size_t row = block.members[position] - field.members.first;
+    if (const std::size_t place = values.row_starts[row] + counts[position]++;
+        place < values.row_starts[row + 1]) {
       std::memcpy(value, &values.bytes[place * sizeof(float)], sizeof(float));
     }
   });
-  for (std::size_t position = 0; position < counts.size(); ++position) {
-    assigned_row(values, block.members[position], counts[position]);
+  for (auto [position, end] = positions_in(block, field); position < end; ++position) {
+    assigned_row(values, block.members[position], counts[position], field.members.first);
   }
 }
 

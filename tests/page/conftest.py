@@ -95,7 +95,8 @@ class Page:
 
     def export(self, figure, kind):
         self.press(kind, figure)
-        self.until(lambda: list(self.folder.glob(f"*.{kind.lower()}")))
+        # The browser first takes the name with an empty file, and then renames the whole one to it.
+        self.until(lambda: any(file.stat().st_size > 0 for file in self.folder.glob(f"*.{kind.lower()}")))
         [file] = self.folder.glob(f"*.{kind.lower()}")
         contents = file.read_text()
         file.unlink()

@@ -40,6 +40,7 @@ def test_a_run_is_stepped_and_saved_and_ends_as_its_report(page):
     page.await_text("#state", "ended")
     assert page.text("#steps") == "step 4,000"
     assert "ran 4,000 steps" in page.text("#answer")
+    assert page.text("#command").endswith("--set 'data.image=[2, 2]' --json")
     plain = subprocess.check_output(page.command("run", "fruit-map.toml", ["data.image=[2, 2]"]))
     assert json.load(run.stdout)["digest"] == json.loads(plain)["digest"]
 
@@ -59,7 +60,12 @@ def test_a_reloaded_page_shows_recent_traffic_and_not_the_whole_run(page):
 
 
 def test_it_pauses_a_run_and_says_when_that_is_stopped(page):
-    run, _ = page.watch("fruit-map.toml", "model.iterations=100000000")
+    run, address = page.watch("fruit-map.toml", "model.iterations=100000000")
+    page.press("Resume")
+    page.await_text("#state", "running")
+    urllib.request.urlopen(address + "until?step=99000000", data=b"").close()
+    urllib.request.urlopen(address + "step", data=b"").close()
+    page.await_text("#state", "paused")
     page.press("Resume")
     page.await_text("#state", "running")
     page.press("Pause")

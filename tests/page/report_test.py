@@ -35,6 +35,23 @@ def test_it_names_what_limited_a_run(page, cost, limit):
     assert f"limited by {limit}" in page.text("#answer")
 
 
+@pytest.mark.parametrize("example, settings, words", [
+    ("lateness.toml", ["run.duration=5", "run.pace=1e-2"], "limited by its pace"),
+    ("four-colours.toml", [], "It is left with 0 conflicts."),
+    ("nil/xor.nil", [], "1 xor 1 = ")])
+def test_it_gives_each_models_own_answer(page, example, settings, words):
+    page.report(example, *settings)
+    assert words in page.text("#answer, #printed")
+
+
+def test_a_resumed_run_says_which_steps_it_has_priced(page):
+    saved, costs = page.folder / "saved.ckpt", "machine.cost.preset=transputer"
+    page.report("fruit-classifier.toml", costs, options=["--stop-after", "10", "--checkpoint", saved])
+    assert "was stopped early" in page.text("#answer")
+    page.report("fruit-classifier.toml", costs, options=["--resume", saved])
+    assert "the steps after step 10 take" in page.text("#answer")
+
+
 @pytest.mark.parametrize("example, title", [
     ("fruit-map.toml", "Labels"), ("four-colours.toml", "Colouring"), ("repair.toml", "Recalled"),
     ("cuba.toml", "Spikes"), ("slots.toml", "Paths"), ("parabola.toml", "Fit"), ("nil/xor.nil", "Blocks")])
@@ -131,7 +148,7 @@ def test_users_text_stays_text(page):
 def test_a_sweep_names_the_best_machine_and_what_limits_each(page):
     points = page.report("topologies.toml", "run.steps=2", verb="sweep")["points"]
     best = min(points, key=lambda point: point["result"]["traffic"]["simulated_seconds"])["values"]
-    assert (f"The best is topology = {best['topology']}, machine.placement = {best['machine.placement']}"
+    assert (f"The best in simulated time is topology = {best['topology']}, machine.placement = {best['machine.placement']}"
             in page.text("#answer"))
     assert page.texts("#cases [aria-current=true] td")[:3] == [*best.values(), "★ best"]
     assert len(list(filter(None, page.texts("#cases td:nth-child(4)")))) == 15
@@ -139,6 +156,20 @@ def test_a_sweep_names_the_best_machine_and_what_limits_each(page):
     page.choose("Show", "traffic.hops")
     page.choose("Against", "machine.placement")
     assert page.text("#charts .wide h3") == "hops against machine.placement"
+
+
+def test_time_and_not_hops_decides_which_machine_is_best(page):
+    page.report("fruit-classifier.toml", "machine.cost.preset=transputer", "model.epochs=2", verb="sweep",
+                options=["--vary", "machine.pes=1,4"])
+    assert "The best in simulated time is machine.pes = 4" in page.text("#answer")
+
+
+def test_seeds_alone_give_a_spread_and_no_best(page):
+    points = page.report("fruit-classifier.toml", "model.epochs=1", verb="sweep",
+                         options=["--vary", "seed=1..4"])["points"]
+    mean = sum(point["result"]["results"]["accuracy"] for point in points) / 4
+    assert f"Over 4 seeds, accuracy: {mean:.4g} ± " in page.text("#answer")
+    assert page.count(".best") == 0
 
 
 def test_a_sweep_shows_its_failures(page):

@@ -44,6 +44,30 @@ def test_ranks_give_the_bits_and_traffic_of_one_process(example):
         assert spread[key] == alone[key]
 
 
+LARGE_NETS = {
+    "dense": """model.kind = "network"
+        run.steps = 4
+        layer = [{ name = "a", unit = "tanh", size = 1100, initial = { uniform = [-1, 1] } }]
+        connect = [{ from = "a", to = "a", weight = { normal = [0, 0.1] } }]""",
+    "plastic": """model.kind = "spiking"
+        run.duration = 4
+        layer = [{ name = "a", unit = "if_curr_exp", size = 800, i_offset = 2, v = { uniform = [-55, -50] } }]
+        connect = [{ from = "a", to = "a", weight = { uniform = [0, 0.01] }, plasticity = { rule = "stdp" } }]"""}
+
+
+@pytest.mark.parametrize("net", LARGE_NETS)
+def test_weights_that_ranks_save_in_parts_give_the_file_of_one_process(tmp_path, net):
+    (tmp_path / "net.toml").write_text(LARGE_NETS[net])
+    run = [tmp_path / "net.toml", *TORUS]
+    stop = ["--stop-after", "2" if net == "dense" else "20", "--checkpoint"]
+    result(3, *run, *stop, tmp_path / "spread.ckpt")
+    result(0, *run, *stop, tmp_path / "alone.ckpt")
+    assert (tmp_path / "spread.ckpt").read_bytes() == (tmp_path / "alone.ckpt").read_bytes()
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["alone.ckpt", "net.toml", "spread.ckpt"]
+    digests = {result(ranks, *run, "--resume", tmp_path / "spread.ckpt")["digest"] for ranks in (0, 2)}
+    assert digests == {result(0, *run)["digest"]}
+
+
 def test_plugins_and_traces_work_on_ranks(tmp_path):
     farm = [EXAMPLES / "plugin/token-ring.toml", "--set", "plugins=[]", "--set", "observer=[]",
             "--plugin", BUILD / "examples/libmessaging.so", "--trace"]

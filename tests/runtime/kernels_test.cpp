@@ -237,6 +237,58 @@ TEST_CASE("sums of bytes that all pull one way do not overflow") {
   }
 }
 
+struct associator : unit_type {
+  using unit_type::unit_type;
+
+  weighted_sum in{this, "in"};
+  output<float> y{this, "y"};
+  state<float> factor{this, "factor"};
+
+  void define() override { process("store").reads_only().then(in.associate(factor, 0.3F)); }
+};
+
+TEST_CASE("patterns of whole numbers are stored with the bits of floats, and so are those beyond") {
+  constexpr std::size_t size = 275;
+  constexpr std::size_t lanes = 301;
+  registry types;
+  types.units.add<associator>("associator", "");
+  const auto whole = [](std::uint64_t seed, float greatest) {
+    std::vector<float> values = random_floats(size * lanes, seed);
+    for (float& value : values) {
+      value = std::min(greatest, std::floor(std::fabs(value) * 3 * greatest)) *
+                  (value < 0 ? -1.0F : 1.0F) +
+              0.0F;
+    }
+    return values;
+  };
+  for (const auto& [x_max, factor_max] :
+       {std::pair(1.0F, 1.0F), {16.0F, 127.0F}, {17.0F, 1.0F}, {1.0F, 128.0F}, {1.5F, 1.0F}}) {
+    const auto x = whole(1, x_max);
+    const auto factors = whole(2, factor_max);
+    std::vector<float> wanted;
+    for (std::size_t cell = 0; cell < size * size; ++cell) {
+      float sum = 0;
+      for (std::size_t lane = 0; lane < lanes; ++lane) {
+        sum = std::fma(x[cell % size * lanes + lane], factors[cell / size * lanes + lane], sum);
+      }
+      wanted.push_back(0.25F + 0.3F * sum);
+    }
+    network net;
+    const layer_id cells = net.add({"cells", "associator", size});
+    net.connect({net.output(cells, "y"), cells, "in", pattern::complete{}, 0.25F});
+    net.reserve_lanes(lanes);
+    for (const simd_target& simd : simd_targets()) {
+      INFO(simd.name, " ", x_max, " ", factor_max);
+      host running(net, {}, types, 1, {.threads = 1, .simd = simd});
+      running.set_lanes(lanes);
+      running.assign(cells, "y", field_values::of(x, lanes));
+      running.assign(cells, "factor", field_values::of(factors, lanes));
+      running.repeat(everyone(1), 1);
+      CHECK(same_bits(read(running, cells, "in.weights"), wanted));
+    }
+  }
+}
+
 TEST_CASE("a velocity that dies away reaches zero instead of staying denormal") {
   registry types;
   types.units.add<kernel_probe>("probe", "");

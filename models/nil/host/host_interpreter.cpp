@@ -105,9 +105,12 @@ void host_interpreter::steer(const instruction& request, const code& whole, oper
       for (std::size_t axis = request.b; axis-- > 0;) {
         subscripts.at(axis) = stack.pop_whole();
       }
-      const std::string name =
-          link_name(whole.texts[request.a], std::span(subscripts).first(request.b));
-      return stack.push(static_cast<double>(index_of(nodes_->list().link_named(name))));
+      const std::string& name = whole.texts[request.a];
+      const link_id id =
+          request.b == 0
+              ? nodes_->list().link_named(name)
+              : nodes_->list().link_named(link_name(name, std::span(subscripts).first(request.b)));
+      return stack.push(static_cast<double>(index_of(id)));
     }
     case verb::link_value:
       return stack.push(nodes_->latest(pop_link(stack)).value);

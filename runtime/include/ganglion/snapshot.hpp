@@ -7,6 +7,8 @@
 
 namespace ganglion {
 
+class filed_field;
+
 /// All that a run needs in order to go on. Only `clock` and `controllers` have any trace of
 /// the machine.
 struct snapshot {
@@ -44,6 +46,9 @@ struct snapshot {
   std::optional<controller_states> controllers;
   std::uint64_t synaptic_events = 0;
   std::uint64_t late_spikes = 0;
+  /// By layer and name: the fields whose values lie in a file, and not in `layers`. Only those
+  /// snapshots have any that a run itself saves or resumes.
+  std::map<std::pair<std::size_t, std::string>, std::shared_ptr<const filed_field>> filed;
 };
 
 }  // namespace ganglion

@@ -1,0 +1,73 @@
+#include "simulation/filed_field.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <cstdlib>
+
+#include <ganglion/io/durable_file.hpp>
+
+namespace ganglion {
+
+namespace {
+
+[[noreturn]] void fail_to_spool(const std::system_error& error) {
+  throw run_error("cannot write the weights beside the checkpoint: " + error.code().message());
+}
+
+}  // namespace
+
+std::vector<std::byte> file_extent::read() const {
+  std::vector<std::byte> bytes(size);
+  for (std::span rest(bytes); !rest.empty();) {
+    const auto offset = static_cast<off_t>(start + size - rest.size());
+    const auto count = checked(pread(file->number(), rest.data(), rest.size(), offset));
+    if (count == 0) {
+      throw std::system_error(std::make_error_code(std::errc::io_error));  // It has been cut short.
+    }
+    rest = rest.subspan(count);
+  }
+  return bytes;
+}
+
+void file_extent::for_each_block(
+    const std::function<void(std::span<const std::byte>)>& take) const {
+  for (std::uint64_t offset = 0; offset < size; offset += filed_bytes_min) {
+    take(part(offset, std::min<std::uint64_t>(filed_bytes_min, size - offset)).read());
+  }
+}
+
+// Not O_TMPFILE, which the file systems of clusters lack.
+filed_field::filed_field(element_type element, const std::filesystem::path& folder) try
+    : element_(element) {
+  std::string name = folder / ".ganglion-XXXXXX";
+  values_.file = std::make_shared<const descriptor>(mkostemp(name.data(), O_CLOEXEC));
+  unlink(name.c_str());
+} catch (const std::system_error& error) {
+  fail_to_spool(error);
+}
+
+void filed_field::append(const field_values& rows) try {
+  write_all(*values_.file, rows.bytes);
+  values_.size += rows.bytes.size();
+  const std::size_t before = row_starts_.back();
+  for (const std::size_t end : std::span(rows.row_starts).subspan(1)) {
+    row_starts_.push_back(before + end);
+  }
+} catch (const std::system_error& error) {
+  fail_to_spool(error);
+}
+
+field_values filed_field::read(index_range rows) const try {
+  const std::size_t before = row_starts_[rows.first];
+  field_values part{element_};
+  for (std::size_t row = rows.first; row < rows.end; ++row) {
+    part.row_starts.push_back(row_starts_[row + 1] - before);
+  }
+  part.bytes = values_.part(before * element_.size, part.row_starts.back() * element_.size).read();
+  return part;
+} catch (const std::system_error& error) {
+  throw run_error("cannot read the checkpoint's weights: " + error.code().message());
+}
+
+}  // namespace ganglion
