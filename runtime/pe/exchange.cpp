@@ -221,7 +221,7 @@ void exchange::expect(const phase_program& phase, const schedule& turns, bool co
   }
 }
 
-void exchange::close_tick(bool time_passes, packet_batch passed_on) {
+[[gnu::flatten]] void exchange::close_tick(bool time_passes, packet_batch passed_on) {
   packet_batch& arrived = inbox_.front();
   if (!passed_on.empty() && model_->controllers().changes_results()) {
     // One publisher may then have several, of which the newest must count.

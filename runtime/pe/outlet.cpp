@@ -79,8 +79,8 @@ content::posting outlet::pack(const column& values, const selection& units) cons
   return packed;
 }
 
-void outlet::post_turn(output_view output, const selection& units, const turn_call& call,
-                       node& sender) {
+[[gnu::flatten]] void outlet::post_turn(output_view output, const selection& units,
+                                        const turn_call& call, node& sender) {
   const std::uint64_t stamp = stamp_posted_in(call.tick);
   const counters& posted = *output.posted;
   for_each_recipient([&](destinations targets, const position_list& taken) {

@@ -75,10 +75,13 @@ private:
       rethrow_naming(describe_code(what, process));
     }
   }
-  std::string describe_code(std::string_view what, std::string_view process) const;
+  [[gnu::noinline]] std::string describe_code(std::string_view what,
+                                              std::string_view process) const;
   unit_id id_of(std::size_t index) const;
-  void hear_events(const turn_call& call, const selection& unit_alone, firing_record& record);
-  void take_spiking_step(const turn_call& call, const selection& units, firing_record& record);
+  [[gnu::noinline]] void hear_events(const turn_call& call, const selection& unit_alone,
+                                     firing_record& record);
+  [[gnu::noinline]] void take_spiking_step(const turn_call& call, const selection& units,
+                                           firing_record& record);
   void list_spikes(std::uint64_t step, std::vector<spike_event>& spikes) const;
   void find_spikes_anew();
   void read_signals(const latch_set& latches);
@@ -102,7 +105,7 @@ private:
   void take_requests(std::vector<edit_request>& requests);
   bool holds_for_all(std::string_view hook, const std::function<bool(unit)>& condition,
                      const selection& units);
-  bool is_settled(const turn_program& program, const selection& units);
+  [[gnu::noinline]] bool is_settled(const turn_program& program, const selection& units);
   bool would_act(const process_definition& process, const selection& units);
   void create(std::size_t first);
   void shake(const query::shake& asked);

@@ -35,14 +35,18 @@ void site_block::make_type() {
                      values_.stride() * value_floats_, value_floats_, &keys_});
 }
 
+std::string site_block::describe_code() const {
+  return fmt::format("in layer {}, the site {} of the type {}",
+                     excerpt(model_->net().at(address_.layer).name), excerpt(definition().name),
+                     excerpt(definition().site_type));
+}
+
 template <class Call>
 void site_block::call_own(Call call) const {
   try {
     call();
   } catch (...) {
-    rethrow_naming(fmt::format("in layer {}, the site {} of the type {}",
-                               excerpt(model_->net().at(address_.layer).name),
-                               excerpt(definition().name), excerpt(definition().site_type)));
+    rethrow_naming(describe_code());
   }
 }
 
@@ -61,8 +65,8 @@ std::span<const source_values> site_block::sources_in(const latch_set& latches) 
   return sources_;
 }
 
-reading site_block::read(const turn_program::site_use& use, const selection& units,
-                         const latch_set& latches) {
+[[gnu::flatten]] reading site_block::read(const turn_program::site_use& use, const selection& units,
+                                          const latch_set& latches) {
   if (use.is_read) {
     // Kernels work on whole panels.
     const std::size_t first = units.extent().first / panel_units * panel_units;

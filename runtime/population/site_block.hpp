@@ -42,6 +42,7 @@ private:
     return *model_->schema().at(address_.layer).definition().inputs[address_.index];
   }
   void make_type();
+  [[gnu::noinline]] std::string describe_code() const;
   field_piece gather(const field_address& field) const;
   std::uint64_t hash() const;
   void check_weights(query_answer& result) const;

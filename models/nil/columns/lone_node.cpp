@@ -46,7 +46,7 @@ public:
           give(next, number(next, 0) * number(next, 1));
           break;
         case action::load:
-          values_[next.result] = *element(next, 1);
+          place_of(next.result) = *element(next, 1);
           break;
         default:
           give(next, compute(next));
@@ -55,13 +55,13 @@ public:
   }
 
 private:
+  double& place_of(home value) const { return (value.is_cell ? cells_ : values_)[value.index]; }
   double number(const step& next, std::size_t position) const {
-    const home value = next.operands.at(position);
-    return (value.is_cell ? cells_ : values_)[value.index];
+    return place_of(next.operands.at(position));
   }
 
   void give(const step& next, double value) const {
-    values_[next.result] =
+    place_of(next.result) =
         next.is_real ? double{static_cast<float>(value)} : whole(value, next.place);
   }
 
@@ -160,7 +160,7 @@ std::vector<lone_process::step> lone_process::translate(const form::function& wh
               next.result.is_real(),
               false,
               {lacking, lacking, lacking, lacking},
-              next.result.at,
+              {next.result.at},
               static_cast<std::uint32_t>(next.subject),
               0,
               next.place};
@@ -182,9 +182,18 @@ std::vector<lone_process::step> lone_process::translate(const form::function& wh
           length.is == kind::element && whole.variables[length.at].role == role::dimension) {
         lengths[length.cell] = std::max(lengths[length.cell], index.number);
         made.is_checked = false;
+      }
+      if (index.is == kind::constant && !made.is_checked) {
+        const home cell{made.subject + static_cast<std::uint32_t>(index.number) - 1, true};
         if (next.what == action::load) {
-          elements[made.result] = {made.subject + static_cast<std::uint32_t>(index.number) - 1,
-                                   true};
+          elements[made.result.index] = cell;
+          continue;
+        }
+        // The step that has just worked the value out can put it in its cell.
+        if (const form::operand& value = next.operands[1];
+            value.is == kind::result && !made.operands[1].is_cell && made.flag_distance == 0 &&
+            (&next - 1)->result.is == kind::result && (&next - 1)->result.at == value.at) {
+          steps.back().result = cell;
           continue;
         }
       }

@@ -26,7 +26,7 @@ private:
     bool is_real;
     bool is_checked;  ///< Whether an index must lie within the operand after the usual ones.
     std::array<home, 4> operands;
-    std::uint32_t result;
+    home result;
     /// The step to jump to, the function to call, or the first cell of the variable.
     std::uint32_t subject;
     std::uint32_t flag_distance;

@@ -106,10 +106,11 @@ void host_interpreter::steer(const instruction& request, const code& whole, oper
         subscripts.at(axis) = stack.pop_whole();
       }
       const std::string& name = whole.texts[request.a];
+      netlist& list = nodes_->list();
+      // The places of the shell's statements are not the program's.
       const link_id id =
-          request.b == 0
-              ? nodes_->list().link_named(name)
-              : nodes_->list().link_named(link_name(name, std::span(subscripts).first(request.b)));
+          runs_program_ ? list.link_named_at(request.place, name, subscripts, request.b)
+                        : list.link_named(link_name(name, std::span(subscripts).first(request.b)));
       return stack.push(static_cast<double>(index_of(id)));
     }
     case verb::link_value:

@@ -78,6 +78,18 @@ link_id netlist::link_named(const std::string& name) {
   return ids_[name] = id_at<link_id>(links_.size() - 1);
 }
 
+link_id netlist::link_named_at(offset place, const std::string& name,
+                               std::array<std::int64_t, 2> subscripts, std::size_t axes) {
+  if (const auto last = last_named_.find(place); last != last_named_.end() &&
+                                                 last->second.first[0] == subscripts[0] &&
+                                                 last->second.first[1] == subscripts[1]) {
+    return last->second.second;
+  }
+  const link_id id = link_named(link_name(name, std::span(subscripts).first(axes)));
+  last_named_[place] = {subscripts, id};
+  return id;
+}
+
 std::vector<port>& netlist::ends_like(link_id id, port end) {
   return end.cell < nodes_[end.node].type->slots ? at(id).readers : at(id).writers;
 }
@@ -177,6 +189,7 @@ void netlist::remember(memo& notes) {
 
   links_.clear();
   ids_.clear();
+  last_named_.clear();
   nodes_.clear();
   for (node_layer& each : layers_) {
     each.members = 0;

@@ -63,6 +63,10 @@ public:
 
   /// A new one if there is none. Throws `fault` past the limit.
   link_id link_named(const std::string& name);
+  /// The same, for the reference at one `place` of the program. A loop seldom changes its
+  /// subscripts.
+  link_id link_named_at(offset place, const std::string& name,
+                        std::array<std::int64_t, 2> subscripts, std::size_t axes);
   void attach(link_id id, port end);
   void detach(port end);
 
@@ -100,6 +104,7 @@ private:
   std::vector<node> nodes_;
   std::vector<link> links_;
   std::unordered_map<std::string, link_id> ids_;
+  std::unordered_map<offset, std::pair<std::array<std::int64_t, 2>, link_id>> last_named_;
   std::optional<channel_id> feed_;
   std::vector<link_id> fed_links_;
 };
