@@ -1,6 +1,5 @@
 #include "child_process.hpp"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -47,12 +46,6 @@ child_outcome run_child(std::vector<std::string> command, child_errors errors) {
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
   return {std::move(bytes), status == 0};
-}
-
-std::filesystem::path library_holding(const void* function) {
-  Dl_info library{};
-  dladdr(function, &library);
-  return library.dli_fname;
 }
 
 }  // namespace ganglion

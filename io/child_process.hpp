@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -15,8 +14,5 @@ enum class child_errors { dropped, with_output };
 
 /// Runs a program to its end, with no shell. Throws `std::system_error` if it cannot be started.
 child_outcome run_child(std::vector<std::string> command, child_errors errors);
-
-/// The shared library that holds a function.
-std::filesystem::path library_holding(const void* function);
 
 }  // namespace ganglion

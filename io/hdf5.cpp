@@ -8,6 +8,7 @@
 
 #include <ganglion/detail/memory.hpp>
 #include <ganglion/error.hpp>
+#include <ganglion/io/native_code.hpp>
 
 #include "child_process.hpp"
 

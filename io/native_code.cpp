@@ -129,6 +129,12 @@ void* open_compiled(const std::string& source, const fs::path& library) {
 
 }  // namespace
 
+std::filesystem::path library_holding(const void* function) {
+  Dl_info library{};
+  dladdr(function, &library);
+  return library.dli_fname;
+}
+
 const void* load_native_code(const std::string& source, const std::string& symbol,
                              const void* linked) {
   static std::mutex turn;

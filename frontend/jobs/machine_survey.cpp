@@ -51,12 +51,12 @@ node_id find_node(const topology& nodes, const std::string& name) {
         continue;
       }
       if (nodes.has_failed(node)) {
-        throw input_error(fmt::format("--route: {} has failed", nodes.label(node)));
+        throw input_error(fmt::format("route: {} has failed", nodes.label(node)));
       }
       return node;
     }
   }
-  throw input_error(fmt::format("--route: there is no node {}; this {} has nodes 0 to {}",
+  throw input_error(fmt::format("route: there is no node {}; this {} has nodes 0 to {}",
                                 excerpt(name), nodes.name(), nodes.node_count() - 1));
 }
 

@@ -56,7 +56,6 @@ void block::shake(const query::shake& asked) {
   definition().requests.clear();
 }
 
-// Freshness is left aside: a process that waits for it may yet run, and change the unit.
 bool block::holds_for_all(std::string_view hook, const std::function<bool(unit)>& condition,
                           const selection& units) {
   for (std::size_t input = 0; input < readings_.size(); ++input) {
@@ -72,6 +71,7 @@ bool block::holds_for_all(std::string_view hook, const std::function<bool(unit)>
   return holds;
 }
 
+// Freshness is left aside: a process that waits for it may yet run, and change the unit.
 bool block::is_settled(const turn_program& program, const selection& units) {
   if (!definition().can_settle()) {
     return units.empty();

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include <ganglion/error.hpp>
+#include <ganglion/io/native_code.hpp>
 
 namespace ganglion {
 
@@ -14,9 +15,8 @@ namespace {
 constexpr std::chrono::microseconds time_between_looks{500};
 
 std::unique_ptr<rank_links> start_mpi() {
-  Dl_info own{};
-  dladdr(reinterpret_cast<const void*>(&start_mpi), &own);
-  const auto file = std::filesystem::path(own.dli_fname).replace_filename("libganglion_mpi.so");
+  const auto file = library_holding(reinterpret_cast<const void*>(&start_mpi))
+                        .replace_filename("libganglion_mpi.so");
   if (!exists(file)) {
     throw input_error(
         "this ganglion was built without MPI; install libopenmpi-dev, and build it with "

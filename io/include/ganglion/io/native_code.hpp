@@ -1,8 +1,12 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 
 namespace ganglion {
+
+/// The shared library that holds a function.
+std::filesystem::path library_holding(const void* function);
 
 /// Compiles C++ against ganglion's headers and the library that holds the function `linked`, loads
 /// it for good, and returns the address of a symbol. The compiler is $CXX, or c++. Its work is
