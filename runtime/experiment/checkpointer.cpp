@@ -204,8 +204,9 @@ memo_entries checkpointer::training() const {
 void checkpointer::capture(checkpoint& saved, host& net, std::optional<bookmark> place,
                            const std::filesystem::path& file) const {
   net.require_finite();  // The last good checkpoint is worth more.
-  saved.net =
-      simulation_parts::of(net.simulation()).save(weakly_canonical(absolute(file)).parent_path());
+  std::error_code writing_tells;
+  const auto folder = weakly_canonical(file, writing_tells).parent_path();
+  saved.net = simulation_parts::of(net.simulation()).save(folder);
   if (place) {
     saved.net.steps = place->first_step + place->steps_done;  // Less any that were taken by hand.
   }

@@ -1,6 +1,5 @@
 // The frame of a checkpoint file: its mark, version, header, arrays and checksum.
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -57,10 +56,7 @@ bool starts_with_mark(std::istream& stream) {
 
 // The checksum comes first, so that a damaged version is not taken for a newer one.
 checkpoint unpack(const std::filesystem::path& file, std::size_t held_bytes_max) {
-  std::ignore = file_size(file);  // It throws for a pipe, on which opening would wait.
-  const auto opened = std::make_shared<const descriptor>(open(file.c_str(), O_RDONLY | O_CLOEXEC));
-  file_extent bytes{opened, 0,
-                    static_cast<std::uint64_t>(checked(lseek(opened->number(), 0, SEEK_END)))};
+  file_extent bytes = file_extent::of(file);
   using mark = decltype(preamble::mark);
   if (bytes.size < sizeof(mark) || value_in<mark>(bytes) != preamble().mark) {
     throw input_error("it is no checkpoint, or its start is damaged");
@@ -195,8 +191,9 @@ std::optional<std::string> checkpoint_writer::write(const checkpoint& saved) {
   std::error_code is_absent;
   const bool is_foreign = !has_written_ && file_size(file_, is_absent) > 0 && !is_absent &&
                           !holds_same_experiment(file_, saved);
-  const auto previous =
-      is_foreign ? std::optional(name_for_previous(weakly_canonical(file_))) : std::nullopt;
+  const auto previous = is_foreign
+                            ? std::optional(name_for_previous(weakly_canonical(file_, is_absent)))
+                            : std::nullopt;
   replace_durably(
       file_, [&](const descriptor& draft) { write_contents(draft, contents); }, previous);
   has_written_ = true;

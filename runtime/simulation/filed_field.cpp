@@ -1,7 +1,7 @@
 #include "simulation/filed_field.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
+#include <sys/stat.h>
 
 #include <cstdlib>
 
@@ -15,17 +15,31 @@ namespace {
   throw run_error("cannot write the weights beside the checkpoint: " + error.code().message());
 }
 
+std::int64_t version_of(const descriptor& file) {
+  struct stat found {};
+  checked(fstat(file.number(), &found));
+  return found.st_mtim.tv_sec * std::int64_t{1'000'000'000} + found.st_mtim.tv_nsec;
+}
+
 }  // namespace
+
+file_extent file_extent::of(const std::filesystem::path& file) {
+  std::ignore = file_size(file);  // It throws for a pipe, on which opening would wait.
+  const auto opened = std::make_shared<const descriptor>(open(file.c_str(), O_RDONLY | O_CLOEXEC));
+  const std::int64_t first_version = version_of(*opened);
+  return {opened, 0, static_cast<std::uint64_t>(checked(lseek(opened->number(), 0, SEEK_END))),
+          first_version};
+}
 
 std::vector<std::byte> file_extent::read() const {
   std::vector<std::byte> bytes(size);
-  for (std::span rest(bytes); !rest.empty();) {
+  std::span rest(bytes);
+  for (ssize_t count = 1; count > 0 && !rest.empty(); rest = rest.subspan(count)) {
     const auto offset = static_cast<off_t>(start + size - rest.size());
-    const auto count = checked(pread(file->number(), rest.data(), rest.size(), offset));
-    if (count == 0) {
-      throw std::system_error(std::make_error_code(std::errc::io_error));  // It has been cut short.
-    }
-    rest = rest.subspan(count);
+    count = checked(pread(file->number(), rest.data(), rest.size(), offset));
+  }
+  if (!rest.empty() || (version && version != version_of(*file))) {
+    throw input_error("it was changed while it was being read; try again");
   }
   return bytes;
 }

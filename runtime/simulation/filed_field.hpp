@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include <ganglion/detail/descriptor.hpp>
 #include <ganglion/detail/selection.hpp>
@@ -15,11 +16,16 @@ struct file_extent {
   std::shared_ptr<const descriptor> file;
   std::uint64_t start = 0;
   std::uint64_t size = 0;
+  /// If set, the file's time of change, in ns. A checksum holds only for as long as that stays.
+  std::optional<std::int64_t> version;
+
+  /// All of a file, as it is now.
+  static file_extent of(const std::filesystem::path& file);
 
   file_extent part(std::uint64_t offset, std::uint64_t length) const {
-    return {file, start + offset, length};
+    return {file, start + offset, length, version};
   }
-  // These throw `std::system_error`.
+  // These throw `std::system_error`, and `input_error` if the file has another version.
   std::vector<std::byte> read() const;
   /// A few megabytes at a time.
   void for_each_block(const std::function<void(std::span<const std::byte>)>& take) const;

@@ -89,6 +89,16 @@ TEST_CASE("a disk that fills up leaves the last good checkpoint and no draft") {
   CHECK(!exists(scratch_path("run.ckpt.partial")));
 }
 
+TEST_CASE("a run whose folder is taken away still gives its result") {
+  const finished_program done =
+      shell("rm -f pipe; mkfifo pipe; mkdir gone; (cd gone; pipe=$OLDPWD/pipe; exec " + map +
+            "--checkpoint run.ckpt --trace $pipe) & host=$!; exec 3<pipe; read -r _ <&3; "
+            "rm -r gone; cat <&3 >/dev/null; wait $host");
+  CHECK(done.status == 1);
+  check_holds(done.err, {"cannot save the checkpoint 'run.ckpt'"});
+  check_holds(done.out, {undisturbed_digest()});
+}
+
 TEST_CASE("a worker with TLS serves a host with a certificate and no other peer") {
   const finished_program done = shell(
       R"(

@@ -148,8 +148,8 @@ def test_users_text_stays_text(page):
 def test_a_sweep_names_the_best_machine_and_what_limits_each(page):
     points = page.report("topologies.toml", "run.steps=2", verb="sweep")["points"]
     best = min(points, key=lambda point: point["result"]["traffic"]["simulated_seconds"])["values"]
-    assert (f"The best in simulated time is topology = {best['topology']}, machine.placement = {best['machine.placement']}"
-            in page.text("#answer"))
+    name = f"topology = {best['topology']}, machine.placement = {best['machine.placement']}"
+    assert f"The best in simulated time is {name}" in page.text("#answer")
     assert page.texts("#cases [aria-current=true] td")[:3] == [*best.values(), "★ best"]
     assert len(list(filter(None, page.texts("#cases td:nth-child(4)")))) == 15
     assert page.count("#charts .wide .best") == 1

@@ -154,6 +154,20 @@ TEST_CASE("a checkpoint with any byte changed or missing is refused by name") {
               {"ill-formed"});
 }
 
+TEST_CASE("a checkpoint that is written over before its weights have been read is refused") {
+  const std::string large = R"(model.kind = "network"
+run.steps = 2
+layer = [{ name = "a", unit = "tanh", size = 800, initial = 0.5 }]
+connect = [{ from = "a", to = "a", weight = { normal = [0, 0.1] } }])";
+  const auto file = scratch_path("large.ckpt");
+  run(large, {}, {}, {.file = file, .stop_after = 1});
+  CHECK(run(large, {}, {}, {.resume = file}).digest == run(large).digest);
+  experiment resumed(parse_toml(large), builtin_types(), 1, file);
+  last_write_time(file, last_write_time(file) + std::chrono::seconds(1));
+  check_holds(message_of([&] { resumed.run({}, {.resume = file}); }),
+              {"large.ckpt", "changed while it was being read"});
+}
+
 TEST_CASE("a checkpoint of another experiment is refused with the difference") {
   save_small_map();
   check_holds(refusal_to_resume({"model.cols=4"}),
