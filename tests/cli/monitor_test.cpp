@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <netinet/in.h>
 #include <sys/fsuid.h>
 #include <sys/socket.h>
@@ -169,10 +170,10 @@ TEST_CASE("a run is stepped, run to a step and saved, and each save resumes to t
     run.watch("--send step");
     run.frame_at(13);
     run.watch("--send resume");
-    const std::string plain = "ganglion run --json $examples/" + file + " " + options;
+    const std::string plain = fmt::format("ganglion run --json $examples/{} {}", file, options);
     const auto digest = shell(plain).json()["digest"];
     CHECK(run.result()["digest"] == digest);
-    CHECK(shell(plain + " --resume " + saved).json()["digest"] == digest);
+    CHECK(shell(fmt::format("{} --resume {}", plain, saved)).json()["digest"] == digest);
   }
 }
 

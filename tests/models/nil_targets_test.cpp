@@ -155,6 +155,21 @@ void use_scratch_cache() {
   setenv("XDG_CACHE_HOME", scratch_path("cache").c_str(), 1);
 }
 
+TEST_CASE("a constant index past a lone node's inputs is a fault only where it is reached") {
+  const auto program = [](const std::string& condition) {
+    return "begin f([a] : [2]) -> (b) fun f(x[n] ival: w[n]) -> (y[1]) { x => { w[1] := w[1] * "
+           "x[1]; "
+           "if (" +
+           condition +
+           ") -> y[1] := x[2]; ->-> y[1] := w[1]; fi } } "
+           "begin real y; input a = 3; get y = b; output y; end end";
+  };
+  write_file("guarded.nil", program("n > 1"));
+  check_holds(shell("ganglion run guarded.nil").out, {"6.0"});
+  write_file("unguarded.nil", program("n > 0"));
+  check_refused("ganglion run unguarded.nil", {"the index 2 lies outside x[1..1]"}, 1);
+}
+
 TEST_CASE("random programs give the host's values on the interpreter and as native code") {
   use_scratch_cache();
   for (std::uint64_t seed = 1; seed <= 10; ++seed) {

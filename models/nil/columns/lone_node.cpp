@@ -130,88 +130,110 @@ private:
   std::uint64_t rounds_ = 0;
 };
 
+/// Turns operations into steps.
+class lone_process::translation {
+public:
+  /// Constants are added to `values`.
+  translation(const form::function& whole, const form::process& code, std::vector<double>& values,
+              bool trusts_lengths)
+      : whole_(&whole),
+        values_(&values),
+        lacking_{static_cast<std::uint32_t>(code.slots)},
+        trusts_lengths_(trusts_lengths) {
+    std::vector<std::uint32_t> first_steps;  // By operation.
+    for (const form::operation& next : code.operations) {
+      first_steps.push_back(static_cast<std::uint32_t>(steps.size()));
+      add(next);
+      last_result_ = next.result;
+    }
+    first_steps.push_back(static_cast<std::uint32_t>(steps.size()));
+    for (step& each : steps) {
+      if (each.what >= action::when && each.what <= action::or_else) {
+        // A right side that is passed over ends at its partner. All else goes on after its own.
+        each.subject = first_steps[each.subject + (each.what >= action::and_then ? 0 : 1)];
+      }
+    }
+  }
+
+  std::vector<step> steps;
+  std::map<std::uint32_t, double> least_lengths;
+
+private:
+  using kind = form::operand::kind;
+
+  home home_of(const form::operand& value) {
+    if (value.is == kind::constant) {
+      values_->push_back(value.number);
+      return {static_cast<std::uint32_t>(values_->size() - 1)};
+    }
+    const auto known = value.is == kind::result ? elements_.find(value.at) : elements_.end();
+    return known != elements_.end() ? known->second : home{value.cell, value.is == kind::element};
+  }
+
+  void add(const form::operation& next) {
+    step made{.what = next.what,
+              .is_real = next.result.is_real(),
+              .operands = {lacking_, lacking_, lacking_, lacking_},
+              .result = {next.result.at},
+              .subject = static_cast<std::uint32_t>(next.subject),
+              .place = next.place};
+    std::ranges::transform(next.operands, made.operands.begin(),
+                           [this](const form::operand& value) { return home_of(value); });
+    if (next.result.is == kind::result) {
+      elements_.erase(next.result.at);
+    }
+    if (next.what == action::load || next.what == action::store) {
+      add_access(next, made);
+    } else if (next.what != action::repeat && next.what != action::end) {
+      steps.push_back(made);
+    }
+  }
+
+  void add_access(const form::operation& next, step made) {
+    const form::variable& accessed = whole_->variables[next.subject];
+    const form::operand& index = next.operands.front();
+    const form::operand& length = next.operands.back();
+    made.subject = accessed.first;
+    made.flag_distance = static_cast<std::uint32_t>(whole_->flag_distance(accessed));
+    made.is_checked = next.operands.size() > (next.what == action::load ? 1 : 2);
+    if (trusts_lengths_ && made.is_checked && index.is == kind::constant && index.number >= 1 &&
+        length.is == kind::element && whole_->variables[length.at].role == role::dimension) {
+      least_lengths[length.cell] = std::max(least_lengths[length.cell], index.number);
+      made.is_checked = false;
+    }
+    if (index.is != kind::constant || made.is_checked) {
+      return steps.push_back(made);
+    }
+    const home cell{accessed.first + static_cast<std::uint32_t>(index.number) - 1, true};
+    if (next.what == action::load) {
+      elements_[made.result.index] = cell;
+    } else if (made.flag_distance == 0 && was_just_computed(next.operands[1])) {
+      steps.back().result = cell;
+    } else {
+      steps.push_back(made);
+    }
+  }
+
+  bool was_just_computed(const form::operand& value) const {
+    return value.is == kind::result && !elements_.contains(value.at) &&
+           last_result_.is == kind::result && last_result_.at == value.at;
+  }
+
+  const form::function* whole_;
+  std::vector<double>* values_;
+  home lacking_;
+  bool trusts_lengths_;
+  std::map<std::uint32_t, home> elements_;  ///< By the result that each stands for.
+  form::operand last_result_;
+};
+
 // The value after the results is a 0, for the operands that a step lacks.
 lone_process::lone_process(const form::function& whole, std::size_t process)
     : values_(whole.processes[process].slots + 1),
-      checked_steps_(translate(whole, whole.processes[process], false)),
-      quick_steps_(translate(whole, whole.processes[process], true)) {}
-
-lone_process::home lone_process::home_of(const form::operand& value) {
-  if (value.is == form::operand::kind::constant) {
-    values_.push_back(value.number);
-    return {static_cast<std::uint32_t>(values_.size() - 1)};
-  }
-  return {value.cell, value.is == form::operand::kind::element};
-}
-
-std::vector<lone_process::step> lone_process::translate(const form::function& whole,
-                                                        const form::process& code,
-                                                        bool trusts_lengths) {
-  using kind = form::operand::kind;
-  std::vector<step> steps;
-  std::vector<std::uint32_t> first_steps;  // By operation.
-  std::vector<std::size_t> jumps;
-  std::map<std::uint32_t, home> elements;  // By the result that each stands for.
-  std::map<std::uint32_t, double> lengths;
-  for (const form::operation& next : code.operations) {
-    first_steps.push_back(static_cast<std::uint32_t>(steps.size()));
-    const home lacking{static_cast<std::uint32_t>(code.slots)};
-    step made{next.what,
-              next.result.is_real(),
-              false,
-              {lacking, lacking, lacking, lacking},
-              {next.result.at},
-              static_cast<std::uint32_t>(next.subject),
-              0,
-              next.place};
-    std::ranges::transform(next.operands, made.operands.begin(), [&](const form::operand& value) {
-      const auto known = value.is == kind::result ? elements.find(value.at) : elements.end();
-      return known != elements.end() ? known->second : home_of(value);
-    });
-    if (next.result.is == kind::result) {
-      elements.erase(next.result.at);
-    }
-    if (next.what == action::load || next.what == action::store) {
-      const form::operand& index = next.operands.front();
-      const form::operand& length = next.operands.back();
-      made.subject = whole.variables[next.subject].first;
-      made.flag_distance =
-          static_cast<std::uint32_t>(whole.flag_distance(whole.variables[next.subject]));
-      made.is_checked = next.operands.size() > (next.what == action::load ? 1 : 2);
-      if (trusts_lengths && made.is_checked && index.is == kind::constant && index.number >= 1 &&
-          length.is == kind::element && whole.variables[length.at].role == role::dimension) {
-        lengths[length.cell] = std::max(lengths[length.cell], index.number);
-        made.is_checked = false;
-      }
-      if (index.is == kind::constant && !made.is_checked) {
-        const home cell{made.subject + static_cast<std::uint32_t>(index.number) - 1, true};
-        if (next.what == action::load) {
-          elements[made.result.index] = cell;
-          continue;
-        }
-        // The step that has just worked the value out can put it in its cell.
-        if (const form::operand& value = next.operands[1];
-            value.is == kind::result && !made.operands[1].is_cell && made.flag_distance == 0 &&
-            (&next - 1)->result.is == kind::result && (&next - 1)->result.at == value.at) {
-          steps.back().result = cell;
-          continue;
-        }
-      }
-    } else if (next.what == action::repeat || next.what == action::end) {
-      continue;
-    } else if (next.what >= action::when && next.what <= action::or_else) {
-      // A right side that is passed over ends at its partner, and all else goes on after its own.
-      made.subject += next.what >= action::and_then ? 0 : 1;
-      jumps.push_back(steps.size());
-    }
-    steps.push_back(made);
-  }
-  first_steps.push_back(static_cast<std::uint32_t>(steps.size()));
-  for (const std::size_t jump : jumps) {
-    steps[jump].subject = first_steps[steps[jump].subject];
-  }
-  least_lengths_.assign(lengths.begin(), lengths.end());
-  return steps;
+      checked_steps_(translation(whole, whole.processes[process], values_, false).steps) {
+  translation quick(whole, whole.processes[process], values_, true);
+  quick_steps_ = std::move(quick.steps);
+  least_lengths_.assign(quick.least_lengths.begin(), quick.least_lengths.end());
 }
 
 void lone_process::run(const unit_parts& parts, unit node) {

@@ -34,10 +34,7 @@ private:
   };
 
   class pass;
-
-  std::vector<step> translate(const form::function& whole, const form::process& code,
-                              bool trusts_lengths);
-  home home_of(const form::operand& value);
+  class translation;
 
   std::vector<double> values_;  ///< The results, and then the constants.
   /// By a dimension's cell: the greatest constant index that must lie within it. Where all do, an
