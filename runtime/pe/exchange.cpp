@@ -1,6 +1,7 @@
 #include "pe/exchange.hpp"
 
 #include "pe/feed_slices.hpp"
+#include "population/flatten.hpp"
 
 namespace ganglion {
 
@@ -221,7 +222,7 @@ void exchange::expect(const phase_program& phase, const schedule& turns, bool co
   }
 }
 
-[[gnu::flatten]] void exchange::close_tick(bool time_passes, packet_batch passed_on) {
+GANGLION_FLATTEN void exchange::close_tick(bool time_passes, packet_batch passed_on) {
   packet_batch& arrived = inbox_.front();
   if (!passed_on.empty() && model_->controllers().changes_results()) {
     // One publisher may then have several, of which the newest must count.

@@ -1,6 +1,7 @@
 #include "pe/outlet.hpp"
 
 #include "pe/event_coding.hpp"
+#include "population/flatten.hpp"
 
 namespace ganglion {
 
@@ -79,7 +80,7 @@ content::posting outlet::pack(const column& values, const selection& units) cons
   return packed;
 }
 
-[[gnu::flatten]] void outlet::post_turn(output_view output, const selection& units,
+GANGLION_FLATTEN void outlet::post_turn(output_view output, const selection& units,
                                         const turn_call& call, node& sender) {
   const std::uint64_t stamp = stamp_posted_in(call.tick);
   const counters& posted = *output.posted;

@@ -5,6 +5,8 @@
 
 #include <ganglion/detail/overloaded.hpp>
 
+#include "population/flatten.hpp"
+
 namespace ganglion {
 
 namespace {
@@ -71,8 +73,7 @@ std::string block::describe_code(std::string_view what, std::string_view process
                      excerpt(own.unit_type));
 }
 
-// Flattened, as are the other parts of a tick, since in a tiny net the calls would be much of it.
-[[gnu::flatten]] void block::take_turn(const turn_call& call, const selection& units,
+GANGLION_FLATTEN void block::take_turn(const turn_call& call, const selection& units,
                                        const latch_set& latches, firing_record& record) {
   definition().tick = call.tick;
   is_in_trial_ = call.program->question != turn_program::trial::none;

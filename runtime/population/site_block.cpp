@@ -4,6 +4,7 @@
 
 #include "kernels/kernels.hpp"
 #include "kernels/layout.hpp"
+#include "population/flatten.hpp"
 
 namespace ganglion {
 
@@ -65,7 +66,7 @@ std::span<const source_values> site_block::sources_in(const latch_set& latches) 
   return sources_;
 }
 
-[[gnu::flatten]] reading site_block::read(const turn_program::site_use& use, const selection& units,
+GANGLION_FLATTEN reading site_block::read(const turn_program::site_use& use, const selection& units,
                                           const latch_set& latches) {
   if (use.is_read) {
     // Kernels work on whole panels.

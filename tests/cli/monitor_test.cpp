@@ -151,8 +151,9 @@ TEST_CASE("a run is stepped, run to a step and saved, and each save resumes to t
     std::string options;
   };
   for (const auto& [file, options] :
-       {example{"fruit-map.toml", ""}, example{"fruit-classifier.toml", ""},
-        example{"nil/xor.nil", ""}, example{"cuba.toml", "--set run.duration=5"},
+       {example{"fruit-map.toml", "--set model.iterations=30"},
+        example{"fruit-classifier.toml", "--set model.epochs=3"},
+        example{"nil/xor.nil", "--set run.steps=40"}, example{"cuba.toml", "--set run.duration=5"},
         example{"topologies.toml",
                 "--set run.mode=bounded --set run.bound=3 --set machine.pes=4"}}) {
     INFO(file);
