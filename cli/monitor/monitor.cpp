@@ -160,16 +160,15 @@ void monitor::on_progress(const progress& now) {
   progress_["activity"] = now.activity;
   progress_["done"] = now.steps_done;
   progress_["planned"] = now.steps_planned;
-  is_scoring_ = now.is_scoring;
   has_finished_activity_ = !now.is_scoring && now.steps_planned > 0 &&
                            now.steps_done == now.steps_planned && clock::now() >= next_extra_frame_;
   if (is_new || clock::now() >= next_word_) {
     send_events();
     json word{{"event", "progress"},
-              {"state", is_scoring_ ? "scoring" : "running"},
+              {"state", now.is_scoring ? "scoring" : "running"},
               {"step", run_->steps()}};
     word.update(progress_);
-    server_->publish(stream::frame, {std::make_shared<const std::string>(as_text(word)), false, 1});
+    send_line(stream::frame, word);
   }
 }
 
@@ -198,11 +197,12 @@ void monitor::send_events() {
   }
 }
 
+void monitor::send_line(stream kind, const json& event) {
+  server_->publish(kind, {std::make_shared<const std::string>(as_text(event)), false, 1});
+}
+
 void monitor::send_notice(const std::string& text) {
-  server_->publish(
-      stream::text,
-      {std::make_shared<const std::string>(as_text({{"event", "notice"}, {"text", text}})), false,
-       1});
+  send_line(stream::text, {{"event", "notice"}, {"text", text}});
 }
 
 void monitor::send_frame(run_view& run, std::string_view state) {

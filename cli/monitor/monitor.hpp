@@ -53,6 +53,7 @@ private:
   void hear_wishes(const run_view& run);
   void carry_out(const steering::orders& given, run_controls& run);
   void send_events();
+  void send_line(stream kind, const json& event);
   void send_notice(const std::string& text);
   void send_frame(run_view& run, std::string_view state);
 
@@ -64,7 +65,6 @@ private:
   std::array<batch, stream_names.size()> batches_;
   frame_maker frames_;
   json progress_{{"activity", "starting"}, {"done", 0}, {"planned", 0}};
-  bool is_scoring_ = false;
   /// Scoring may follow, in which there is no look, so the last step of an activity gets a frame.
   bool has_finished_activity_ = false;
   std::vector<std::string> notes_;

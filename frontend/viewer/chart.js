@@ -23,26 +23,26 @@ function preparedSeries({ series, mark }) {
     tops.set(point.x, low + point.y);
     return { ...point, low, high: low + point.y };
   };
-  return series.map(({ name, points }) => {
-    const finite = points.filter(point => Number.isFinite(point.x) && Number.isFinite(point.y));
-    return { name, points: mark === "bars" ? finite.map(stacked) : finite };
+  return series.map(each => {
+    const finite = each.points.filter(point => Number.isFinite(point.x) && Number.isFinite(point.y));
+    return { ...each, points: mark === "bars" ? finite.map(stacked) : finite };
   });
 }
 
 /**
  * @param {Element} layer
  * @param {Chart["mark"]} mark
- * @param {ChartPoint[]} points
+ * @param {Series} series
  * @param {number} index Of the series.
  * @param {Placing} placing
  */
-function drawSeries(layer, mark, points, index, { x, y, barWidth }) {
+function drawSeries(layer, mark, { points, isPale }, index, { x, y, barWidth }) {
   const colour = colourOf(index);
   const joined = (/** @type {(point: ChartPoint) => string} */ piece) => points.map(piece).join("");
   const at = (/** @type {ChartPoint} */ point) => `${x(point).toFixed(1)} ${y(point.y).toFixed(1)}`;
   if (mark === "bars") {
     const d = joined(point => `M${x(point) - barWidth / 2} ${y(point.low ?? 0)}h${barWidth}V${y(point.high ?? 0)}h${-barWidth}z`);
-    shape(layer, "path", { class: "mark", d, fill: colour, "fill-opacity": index === 2 ? 0.3 : 1 });
+    shape(layer, "path", { class: "mark", d, fill: colour, "fill-opacity": isPale ? 0.3 : 1 });
     return;
   }
   if (mark === "line" && points.length > 1) {
@@ -68,9 +68,9 @@ function drawSeries(layer, mark, points, index, { x, y, barWidth }) {
  * @returns {KeyEntry[]}
  */
 function keyOf({ series, mark, failures = [] }) {
-  const colour = (/** @type {number} */ index) => colourOf(index) + (mark === "bars" && index === 2 ? "4d" : "");
   return [
-    ...series.map(({ name }, index) => ({ name, colour: colour(index), symbol: mark === "bars" ? undefined : symbolOf(index, 60) }))
+    ...series.map(({ name, isPale }, index) =>
+      ({ name, colour: colourOf(index) + (isPale ? "4d" : ""), symbol: mark === "bars" ? undefined : symbolOf(index, 60) }))
       .filter(entry => entry.name !== ""),
     ...(series.some(each => each.points.some(point => point.isBest)) ? [{ name: "best", colour: ink, symbol: star }] : []),
     ...(failures.length > 0 ? [{ name: "failed", colour: "#d55e00", symbol: saltire }] : []),
@@ -131,8 +131,8 @@ export function chartDrawing(chart) {
       const aside = (/** @type {number} */ index) =>
         (chart.x.names && mark !== "bars" ? (index - (series.length - 1) / 2) * Math.min(16, (0.7 * gap) / series.length) : 0);
       const layer = clippedTo(canvas, { x: box.x - 6, y: 0, width: box.width + 28, height: top + height + 6 });
-      series.forEach(({ points }, index) =>
-        drawSeries(layer, mark, points, index, { x: point => x(point.x) + aside(index), y, barWidth: gap > 5 ? Math.min(0.8 * gap, 90) : gap }));
+      series.forEach((each, index) =>
+        drawSeries(layer, mark, each, index, { x: point => x(point.x) + aside(index), y, barWidth: gap > 5 ? Math.min(0.8 * gap, 90) : gap }));
       failures.forEach(failure =>
         shape(layer, "path", { class: "failure", d: saltire, fill: "#d55e00", transform: `translate(${x(failure.x)} 9)` }));
 

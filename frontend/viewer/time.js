@@ -19,7 +19,8 @@ const byPe = (name, values) => ({ name, points: values.map((y, x) => ({ x, y }))
  */
 export function showPeTimes(gallery, { seconds, pes }) {
   if (seconds === 0) return;
-  const series = ["computing", "sending", "waiting"].map((name, part) => ({ name, points: pes.map(row => ({ x: row[0], y: row[part + 1] })) }));
+  const series = ["computing", "sending", "waiting"].map((name, part) =>
+    ({ name, isPale: name === "waiting", points: pes.map(row => ({ x: row[0], y: row[part + 1] })) }));
   gallery.show("Each PE's time", "A PE waits when it has nothing to compute or send.",
     chartDrawing({ x: peAxis, y: { label: "simulated time", unit: "s" }, mark: "bars", series }), { isWide: pes.length > 64 });
 }

@@ -245,6 +245,8 @@ interface ChartPoint {
 interface Series {
   name: string;
   points: ChartPoint[];
+  /** For bars that only fill up the rest, as waiting does. */
+  isPale?: boolean;
 }
 interface Chart {
   x: Axis;
