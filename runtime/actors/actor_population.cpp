@@ -17,13 +17,17 @@ struct unit_call {
 };
 struct site_call {
   tick_ptr tick;
-  turn_program::site_use use;
-  caf::actor receiver;  ///< The unit, or the site that this one feeds.
+  turn_program::site_use use{};
+  const caf::actor* receiver = nullptr;  ///< The unit, or the site that this one feeds.
 };
+/// One lane needs no allocation.
+using lane_values = boost::container::small_vector<float, 2>;
+
+// NOLINTNEXTLINE(bugprone-exception-escape): moving a small_vector of floats cannot throw
 struct site_value {
-  std::size_t input;
-  std::vector<float> lanes;
-  std::uint64_t stamp;
+  std::size_t input = 0;
+  lane_values lanes;
+  std::uint64_t stamp = 0;
 };
 struct site_command {
   tick_ptr tick;
@@ -106,8 +110,9 @@ public:
   }
 
 private:
+  // NOLINTNEXTLINE(bugprone-exception-escape): as for site_value
   struct heard_site {
-    std::vector<float> lanes;
+    lane_values lanes;
     counters stamp;
   };
 
@@ -124,28 +129,29 @@ public:
         site_(at.model(), at.layer, input, place_.members(), slots),
         inputs_(site_.branch_count() > 0 ? at.inputs().size() : 0) {}
 
-  caf::behavior make_behavior() override {
-    return {
-        [this](site_call& call) {
-          call_ = std::move(call);
-          try_to_answer();
-        },
-        [this](site_value& value) {
-          site_.hear(value.input, inputs_.keep(value));
-          try_to_answer();
-        },
-        [this](site_command& given) {
-          site_.obey({std::move(given.verb),
-                      &the_one_unit(),
-                      {given.arguments.data(), given.arguments.size(), 1},
-                      std::move(given.scalars)},
-                     given.tick->latches);
-        },
-        [this](const query_call& call) { tell(place_.pe_actor(), place_.answer(site_, call)); }};
+  void on(site_call& call) {
+    call_ = std::move(call);
+    try_to_answer();
   }
+  void on(site_value& value) {
+    site_.hear(value.input, inputs_.keep(value));
+    try_to_answer();
+  }
+  void on(site_command& given) {
+    site_.obey({std::move(given.verb),
+                &the_one_unit(),
+                {given.arguments.data(), given.arguments.size(), 1},
+                std::move(given.scalars)},
+               given.tick->latches);
+  }
+  void on(const query_call& call) { tell(place_.pe_actor(), place_.answer(site_, call)); }
 
 private:
   std::string identity() const override { return "a site of " + place_.describe(); }
+
+  void handle(caf::mailbox_element_ptr& element) override {
+    dispatch<site_call, site_value, site_command, query_call>(*this, element);
+  }
 
   void try_to_answer() {
     if (!call_.tick || !inputs_.take(site_.branch_count())) {
@@ -154,8 +160,11 @@ private:
     const site_call call = std::exchange(call_, {});
     const reading value = site_.read(call.use, the_one_unit(), call.tick->latches);
     const float* lanes = value.values.lane(0);
-    tell(call.receiver,
-         site_value{call.use.input, {lanes, lanes + site_.float_count()}, (*value.stamps)[0]});
+    draft_message<site_value> answer;
+    answer->input = call.use.input;
+    answer->lanes.assign(lanes, lanes + site_.float_count());
+    answer->stamp = (*value.stamps)[0];
+    answer.send(*call.receiver, home());
   }
 
   unit_place place_;
@@ -174,40 +183,51 @@ public:
         sites_(sites),
         inputs_(sites.size()) {}
 
-  caf::behavior make_behavior() override {
-    return {
-        [this](site_value& value) {
-          unit_.hear(value.input, inputs_.keep(value));
-          try_turn();
-        },
-        [this](unit_call& call) {
-          tick_ = std::move(call.tick);
-          try_turn();
-        },
-        [this](const query_call& call) { tell(place_.pe_actor(), place_.answer(unit_, call)); }};
+  void on(site_value& value) {
+    unit_.hear(value.input, inputs_.keep(value));
+    try_turn();
   }
+  void on(unit_call& call) {
+    tick_ = std::move(call.tick);
+    try_turn();
+  }
+  void on(const query_call& call) { tell(place_.pe_actor(), place_.answer(unit_, call)); }
 
 private:
   std::string identity() const override { return place_.describe(); }
+
+  void handle(caf::mailbox_element_ptr& element) override {
+    dispatch<unit_call, site_value, query_call>(*this, element);
+  }
 
   void try_turn() {
     if (!tick_ || !inputs_.take(tick_->call.program->sites_heard)) {
       return;
     }
     const tick_ptr tick = std::exchange(tick_, {});
-    turn_result result{place_.layer, place_.position};
+    draft_message<turn_result> result;
+    result->layer = place_.layer;
+    result->position = place_.position;
     turn_call call = tick->call;
     call.spike_inputs += call.spike_inputs != nullptr ? place_.position : 0;
-    unit_.take_turn(call, the_one_unit(), tick->latches, result.fired);
+    unit_.take_turn(call, the_one_unit(), tick->latches, result->fired);
+    if (!sites_.empty()) {
+      send_commands(tick);
+    }
+    const schema& net = place_.model().schema();
+    if (const layer_schema& layer = net.at(place_.layer); !layer.outputs.empty()) {
+      output_copies::read(layer, net, unit_.store(), result->outputs);
+    }
+    result.send(place_.pe_actor(), home());
+  }
+
+  void send_commands(const tick_ptr& tick) {
     unit_.issue_commands([&](std::size_t site, const command& given) {
       const float* arguments = given.arguments.data;
       tell(sites_[site],
            site_command{
                tick, given.verb, {arguments, arguments + given.arguments.lanes}, given.scalars});
     });
-    const schema& net = place_.model().schema();
-    output_copies::read(net.at(place_.layer), net, unit_.store(), result.outputs);
-    tell(place_.pe_actor(), std::move(result));
   }
 
   unit_place place_;
@@ -227,7 +247,6 @@ actor_population::actor_population(const actor_directory& directory, placed_acto
       layer_(layer),
       sent_by_unit_(mail() != nullptr ? members().size() : 0),
       outputs_(*model_, layer, members().size()) {
-  constexpr auto options = spawn_quietly + caf::monitored;
   const std::size_t threads = directory.threads->thread_count();
   const auto& inputs = this->layer().definition().inputs;
   for (std::size_t position = 0; position < members().size(); ++position) {
@@ -237,12 +256,14 @@ actor_population::actor_population(const actor_directory& directory, placed_acto
     std::vector<caf::actor> sites(inputs.size());
     for (std::size_t input = 0; input < inputs.size(); ++input) {
       if (inputs[input]->is_site()) {
-        sites[input] = pe.spawn<site_actor, options>(at, input, slots);
+        sites[input] = spawn_placed<site_actor>(pe.home_system(), at, input, slots);
+        pe.monitor(sites[input]);
       }
     }
     const mail_loan loan =
         mail() != nullptr ? lend_mail(position, sent_by_unit_[position]) : mail_loan();
-    units_.push_back({pe.spawn<unit_actor, options>(at, sites, slots, loan), sites});
+    units_.push_back({spawn_placed<unit_actor>(pe.home_system(), at, sites, slots, loan), sites});
+    pe.monitor(units_.back().unit);
   }
 }
 
@@ -265,7 +286,7 @@ void actor_population::call_units(const turn_call& call,
     for (const auto& use : call.program->sites) {
       const auto parent = layer().definition().inputs[use.input]->parent;
       pe_->tell(target.sites[use.input],
-                site_call{tick, use, parent ? target.sites[*parent] : target.unit});
+                site_call{tick, use, parent ? &target.sites[*parent] : &target.unit});
     }
     pe_->tell(target.unit, unit_call{tick});
   });
@@ -273,7 +294,9 @@ void actor_population::call_units(const turn_call& call,
 }
 
 void actor_population::take(turn_result& result) {
-  outputs_.write(result.position, result.outputs.data());
+  if (!result.outputs.empty()) {
+    outputs_.write(result.position, result.outputs.data());
+  }
   if (mail() != nullptr) {
     move_append(messages_sent(), sent_by_unit_[result.position]);
     mail()->note_idle(result.position);

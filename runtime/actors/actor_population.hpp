@@ -7,15 +7,15 @@ namespace ganglion {
 
 /// From a unit to its PE, at the end of its turn.
 struct turn_result {
-  layer_id layer;
-  std::size_t position;  ///< In the PE's population.
+  layer_id layer{};
+  std::size_t position = 0;  ///< In the PE's population.
   firing_record fired;
   std::vector<std::byte> outputs;  ///< See `output_copies::read`.
 };
 
 /// From a unit or a site to its PE.
 struct query_result {
-  layer_id layer;
+  layer_id layer{};
   query_answer answer;
 };
 

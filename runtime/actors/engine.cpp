@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <caf/actor_system_config.hpp>
-#include <caf/send.hpp>
 
 #include "actors/actor_population.hpp"
 #include "fabric/controller_client.hpp"
@@ -23,6 +22,10 @@ struct lone_packet {
 /// Goes straight from the host to each node, since the links may lead through a dead one.
 struct wait_inquiry {};
 struct wake_call {};
+/// From another process.
+struct packed_message {
+  std::string bytes;
+};
 
 struct turn_message {
   std::shared_ptr<timed_turn> turn;
@@ -38,25 +41,13 @@ CAF_ALLOW_UNSAFE_MESSAGE_TYPE(ganglion::link_message)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(ganglion::lone_packet)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(ganglion::wait_inquiry)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(ganglion::wake_call)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(ganglion::packed_message)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(ganglion::turn_message)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(ganglion::wait_answer)
 
 namespace ganglion {
 
 namespace {
-
-/// Sends each call back. An actor that wrote to itself would keep its thread from all others.
-class echo_actor final : public placed_actor {
-public:
-  using placed_actor::placed_actor;
-
-  caf::behavior make_behavior() override {
-    return {[](wake_call call) { return call; }};
-  }
-
-private:
-  std::string identity() const override { return "an echo"; }
-};
 
 /// A PE or a controller. It talks only to its neighbours, its own units, and perhaps the host.
 class node_actor final : public placed_actor, link_port, population_maker {
@@ -75,64 +66,47 @@ public:
                                                    static_cast<population_maker&>(*this));
               }) {}
 
-  caf::behavior make_behavior() override {
-    // The actors of a population that an edit has replaced end as unreachable.
-    set_down_handler([this](caf::down_msg& unit) {
-      unit.reason == caf::exit_reason::unreachable ? advance() : quit(unit.reason);
-    });
-    return {[this](lone_packet& message) {
-              node_.handle(std::move(message.item));
-              advance();
-            },
-            [this](link_message& message) {
-              for (packet& item : message.packets) {
-                node_.handle(std::move(item));
-              }
-              advance();
-            },
-            [this](const std::string& message) {
-              for (packet& item : directory_->others->unpack(message)) {
-                node_.handle(std::move(item));
-              }
-              advance();
-            },
-            [this](turn_message& message) {
-              node_.begin_timed_turn(std::move(message.turn));
-              advance();
-            },
-            [this](turn_result& result) {
-              populations_.at(result.layer)->take(result);
-              advance();
-            },
-            [this](query_result& result) {
-              populations_.at(result.layer)->take(result);
-              advance();
-            },
-            [this](wake_call) {
-              node_.wake();
-              advance();
-            },
-            [this](wait_inquiry) {
-              tell(directory_->host, wait_answer{node_.id(), node_.describe_waits()});
-            }};
+  void on(lone_packet& message) { node_.handle(std::move(message.item)); }
+  void on(link_message& message) { handle_all(message.packets); }
+  void on(const packed_message& message) {
+    packet_batch packets = directory_->others->unpack(message.bytes);
+    handle_all(packets);
+  }
+  void on(turn_message& message) { node_.begin_timed_turn(std::move(message.turn)); }
+  void on(turn_result& result) { populations_[index_of(result.layer)]->take(result); }
+  void on(query_result& result) { populations_[index_of(result.layer)]->take(result); }
+  void on(wake_call /*call*/) { node_.wake(); }
+  void on(wait_inquiry /*inquiry*/) {
+    tell(directory_->host, wait_answer{node_.id(), node_.describe_waits()});
   }
 
 private:
   std::string identity() const override { return directory_->model->nodes().label(node_.id()); }
 
-  // All the mail is read first, so that packets for one link share a message.
-  void advance() {
-    if (mailbox().empty()) {
-      node_.advance();
+  void handle(caf::mailbox_element_ptr& element) override {
+    dispatch<turn_result, lone_packet, link_message, packed_message, turn_message, query_result,
+             wake_call, wait_inquiry>(*this, element);
+  }
+
+  void handle_all(packet_batch& packets) {
+    for (packet& item : packets) {
+      node_.handle(std::move(item));
     }
   }
 
+  // All the mail is read first, so that packets for one link share a message.
+  void after_mail() override { node_.advance(); }
+
   void to_neighbour(node_id neighbour, packet_batch& packets) override {
-    if (const caf::actor& target = directory_->nodes[index_of(neighbour)]) {
-      packets.size() == 1 ? tell(target, lone_packet{std::move(packets.front())})
-                          : tell(target, link_message{std::move(packets)});
-    } else {
+    const caf::actor& target = directory_->nodes[index_of(neighbour)];
+    if (!target) {
       directory_->others->send(neighbour, packets);
+    } else if (packets.size() == 1) {
+      draft_message<lone_packet> message;
+      message->item = std::move(packets.front());
+      message.send(target, home());
+    } else {
+      tell(target, link_message{std::move(packets)});
     }
   }
 
@@ -144,16 +118,9 @@ private:
     tell(directory_->host, turn_message{std::move(turn)});
   }
 
-  std::size_t take_spawn_count() override {
-    return directory_->threads->home(thread_)->take_spawn_count();
-  }
+  std::size_t take_spawn_count() override { return home()->take_spawn_count(); }
 
-  void wake_later() override {
-    if (!echo_) {
-      echo_ = spawn<echo_actor, spawn_quietly>(directory_->threads->home(thread_));
-    }
-    send(echo_, wake_call{});
-  }
+  void wake_later() override { tell(directory_->nodes[index_of(node_.id())], wake_call{}); }
 
   std::unique_ptr<local_population> make_population(layer_id layer,
                                                     const latch_layouts& slots) override {
@@ -163,15 +130,15 @@ private:
     }
     auto made =
         std::make_unique<actor_population>(*directory_, *this, node_.id(), thread_, layer, slots);
-    populations_[layer] = made.get();
+    populations_.resize(std::max(populations_.size(), index_of(layer) + 1));
+    populations_[index_of(layer)] = made.get();
     return made;
   }
 
   const actor_directory* directory_;
   std::size_t thread_;
   ganglion::node node_;
-  std::map<layer_id, actor_population*> populations_;
-  caf::actor echo_;
+  std::vector<actor_population*> populations_;  ///< By layer.
 };
 
 /// What the host's actor has heard. That actor runs on the host's own thread, so nothing is locked.
@@ -192,20 +159,23 @@ public:
     }
   }
 
-  caf::behavior make_behavior() override {
-    set_down_handler(
-        [this](caf::down_msg& node) { mail_->found.failures.push_back(describe(node.reason)); });
-    return {
-        [this](link_message& message) {
-          std::ranges::move(message.packets, std::back_inserter(mail_->packets));
-        },
-        [](turn_message& message) { message.turn->is_back = true; },
-        [this](wait_answer& answer) { mail_->found.waits[answer.node] = std::move(answer.waits); },
-        [](wake_call) {}};
+  void on(link_message& message) {
+    std::ranges::move(message.packets, std::back_inserter(mail_->packets));
   }
+  static void on(turn_message& message) { message.turn->is_back = true; }
+  void on(wait_answer& answer) { mail_->found.waits[answer.node] = std::move(answer.waits); }
+  static void on(wake_call /*call*/) {}
 
 private:
   std::string identity() const override { return "the host"; }
+
+  void handle(caf::mailbox_element_ptr& element) override {
+    dispatch<link_message, turn_message, wait_answer, wake_call>(*this, element);
+  }
+
+  void hear_of_failure(std::string description) override {
+    mail_->found.failures.push_back(std::move(description));
+  }
 
   host_mail* mail_;
 };
@@ -271,25 +241,24 @@ engine::engine(const partitioned_model& model, const run_options& options, remot
   for (const node_id node : model.nodes().working_nodes()) {
     if (!is_remote(others, node)) {
       directory.nodes[index_of(node)] =
-          system_->actors.spawn<node_actor, spawn_quietly>(&directory, node, homes[index_of(node)]);
+          spawn_placed<node_actor>(system_->actors, &directory, node, homes[index_of(node)]);
     }
   }
-  directory.host = system_->actors.spawn<host_actor, spawn_quietly>(&directory, &system_->mail);
+  directory.host = spawn_placed<host_actor>(system_->actors, &directory, &system_->mail);
 }
 
 engine::~engine() = default;
 
 void engine::send(packet_batch packets) {
   const actor_directory& directory = system_->directory;
-  caf::send_as(directory.host, directory.nodes[index_of(directory.model->nodes().host_node())],
-               link_message{std::move(packets)});
+  send_message(directory.nodes[index_of(directory.model->nodes().host_node())],
+               link_message{std::move(packets)}, directory.threads->home(0));
 }
 
 void engine::send(std::shared_ptr<timed_turn> turn) {
   const actor_directory& directory = system_->directory;
   const caf::actor& pe = directory.nodes[index_of(turn->pe)];
-  pe->eq_impl(caf::make_message_id(), nullptr, directory.threads->home(0),
-              turn_message{std::move(turn)});
+  send_message(pe, turn_message{std::move(turn)}, directory.threads->home(0));
 }
 
 packet_batch& engine::packets() {
@@ -308,7 +277,7 @@ stall_report engine::inquire() {
   const actor_directory& directory = system_->directory;
   for (const caf::actor& node : directory.nodes) {
     if (node) {
-      caf::send_as(directory.host, node, wait_inquiry{});
+      send_message(node, wait_inquiry{}, directory.threads->home(0));
     }
   }
   run_until([] { return false; });
@@ -318,12 +287,12 @@ stall_report engine::inquire() {
 
 void engine::deliver(node_id node, std::string message) {
   if (const caf::actor& target = system_->directory.nodes.at(index_of(node))) {
-    caf::anon_send(target, std::move(message));
+    send_message(target, packed_message{std::move(message)}, nullptr);
   }
 }
 
 void engine::nudge() {
-  caf::anon_send(system_->directory.host, wake_call{});
+  send_message(system_->directory.host, wake_call{}, nullptr);
 }
 
 }  // namespace ganglion

@@ -1,11 +1,15 @@
 #pragma once
 
+#include <caf/actor.hpp>
 #include <caf/actor_system.hpp>
 #include <caf/allowed_unsafe_message_type.hpp>
-#include <caf/event_based_actor.hpp>
+#include <caf/make_actor.hpp>
+#include <caf/monitorable_actor.hpp>
+#include <caf/resumable.hpp>
 
 #include "actors/engine.hpp"
 #include "actors/scheduler.hpp"
+#include "actors/spare_elements.hpp"
 
 namespace ganglion {
 
@@ -20,60 +24,103 @@ struct actor_directory {
   std::vector<caf::actor> nodes;  ///< Null for one that has failed, or is in another process.
 };
 
-/// Actors run when they first get a message, and CAF need not wait for them when it shuts down.
-constexpr caf::spawn_options spawn_quietly = caf::lazy_init + caf::hidden;
-
-/// The error with which an actor ends.
-inline caf::error failure(std::string description) {
-  return caf::make_error(caf::sec::runtime_error, std::move(description));
-}
-
-inline std::string describe(const caf::error& reason) {
-  const bool has_text = reason && reason.context().match_elements<std::string>();
-  return has_text ? reason.context().get_as<std::string>(0)
-                  : "an actor ended: " + to_string(reason);
-}
-
-/// An actor that always runs on one thread, and that says who it was if it fails. The directory, or
-/// an actor in it, keeps it alive for the whole run.
-class placed_actor : public caf::event_based_actor {
+/// A message that its sender fills in where it lies.
+template <class Message>
+class draft_message {
 public:
-  placed_actor(caf::actor_config& config, home_thread* home)
-      : event_based_actor(config), home_(home) {
-    home->count_spawn();
-    set_exception_handler([this](std::exception_ptr& thrown) {
-      try {
-        std::rethrow_exception(thrown);
-      } catch (const std::exception& error) {
-        return failure(identity() + " failed: " + error.what());
-      } catch (...) {
-        return failure(identity() + " failed: it threw something that is no std::exception");
-      }
-    });
-    set_default_handler(
-        [this](caf::scheduled_actor*, caf::message_view&) -> caf::result<caf::message> {
-          quit(failure(identity() + " got a message that it has no handler for"));
-          return caf::message();
-        });
+  Message& operator*() const { return spare_elements<Message>::message_in(*element_); }
+  Message* operator->() const { return &**this; }
+
+  /// `sender` is the caller's thread, or null if that runs no actors.
+  void send(const caf::actor& receiver, home_thread* sender) {
+    receiver->enqueue(std::move(element_), sender);
   }
 
-  using event_based_actor::enqueue;
-  void enqueue(caf::mailbox_element_ptr message, caf::execution_unit* sender) override {
-    sender == home_ ? event_based_actor::enqueue(std::move(message), home_)
-                    : home_->post(*this, std::move(message));
-  }
+private:
+  caf::mailbox_element_ptr element_ = spare_elements<Message>::of_this_thread().take();
+};
 
-  /// Sends without naming itself, which spares each message the count of references to it.
+template <class Message>
+void send_message(const caf::actor& receiver, Message message, home_thread* sender) {
+  draft_message<Message> draft;
+  *draft = std::move(message);
+  draft.send(receiver, sender);
+}
+
+/// A CAF actor that always runs on one thread, and that says who it was if it fails. The directory,
+/// or an actor in it, keeps it alive for the whole run.
+///
+/// Whenever one of CAF's event-based actors wakes, it takes a lock that all threads share, reads
+/// the clock, and finds its handler by the names of types. That takes several times as long as a
+/// unit's turn. This one has a plain queue for a mailbox, since only its own thread touches that.
+class placed_actor : public caf::monitorable_actor, public caf::resumable {
+public:
+  placed_actor(caf::actor_config& config, home_thread* home);
+  placed_actor(const placed_actor&) = delete;
+  placed_actor& operator=(const placed_actor&) = delete;
+  ~placed_actor() override;
+
+  using monitorable_actor::enqueue;
+  void enqueue(caf::mailbox_element_ptr message, caf::execution_unit* sender) final;
+  resume_result resume(caf::execution_unit* thread, std::size_t messages_max) final;
+  void intrusive_ptr_add_ref_impl() final { intrusive_ptr_add_ref(ctrl()); }
+  void intrusive_ptr_release_impl() final { intrusive_ptr_release(ctrl()); }
+
+  home_thread* home() const { return home_; }
+  /// This actor will hear if the other fails.
+  void monitor(const caf::actor& other);
+
   template <class Message>
   void tell(const caf::actor& receiver, Message message) {
-    receiver->eq_impl(caf::make_message_id(), nullptr, context(), std::move(message));
+    send_message(receiver, std::move(message), home_);
   }
 
 protected:
+  /// Calls `self.on(message)` if the element holds one of `Messages`, and then takes the element.
+  template <class... Messages, class Self>
+  static void dispatch(Self& self, caf::mailbox_element_ptr& element) {
+    // This library makes them all, so a type has one address. To compare names would be slow.
+    const std::type_info* const type = &typeid(*element.get());
+    const auto try_as = [&]<class Message>(std::type_identity<Message>) {
+      using spares = spare_elements<Message>;
+      if (type != &typeid(typename spares::element)) {
+        return false;
+      }
+      self.on(spares::message_in(*element));
+      spares::of_this_thread().keep(std::move(element));
+      return true;
+    };
+    (try_as(std::type_identity<Messages>()) || ...);
+  }
+
+  /// Leaves the element if it has no handler for it.
+  virtual void handle(caf::mailbox_element_ptr& element) = 0;
+  /// Called when it has handled all the mail that it found on waking.
+  virtual void after_mail() {}
+  /// Of an actor that it monitors. By default it fails too, for the same reason.
+  virtual void hear_of_failure(std::string description) { fail(std::move(description)); }
   virtual std::string identity() const = 0;
 
 private:
+  caf::mailbox_element_ptr take_oldest();
+  void handle_mail(std::size_t messages_max);
+  void handle_foreign(caf::mailbox_element& element);
+  void fail(std::string description);
+
   home_thread* home_;
+  caf::mailbox_element* oldest_ = nullptr;
+  caf::mailbox_element* newest_ = nullptr;
+  std::size_t waiting_ = 0;
+  bool is_scheduled_ = false;
+  bool has_failed_ = false;
 };
+
+/// It first runs when it gets a message, and CAF need not wait for it when it shuts down.
+template <class Actor, class... Arguments>
+caf::actor spawn_placed(caf::actor_system& system, Arguments&&... arguments) {
+  caf::actor_config config;
+  return caf::make_actor<Actor, caf::actor>(system.next_actor_id(), system.node(), &system, config,
+                                            std::forward<Arguments>(arguments)...);
+}
 
 }  // namespace ganglion
