@@ -26,12 +26,8 @@ inline std::vector<batch_run> cut_into_batches(std::size_t rows, std::size_t lan
 /// Feeds each lane some columns of the row of `source` that `choose(step, lane)` names.
 template <class Choose>
 feeder feed_columns(channel_id channel, const matrix& source, input_span columns, Choose choose) {
-  return feeder::of<float>(channel, [=, &source](std::uint64_t step, std::span<float> lanes) {
-    const std::size_t width = columns.end - columns.first;
-    for (std::size_t lane = 0; lane * width < lanes.size(); ++lane) {
-      std::ranges::copy(source.row(choose(step, lane)).subspan(columns.first, width),
-                        &lanes[lane * width]);
-    }
+  return feeder::of_rows<float>(channel, [=, &source](std::uint64_t step, std::size_t lane) {
+    return source.row(choose(step, lane)).subspan(columns.first, columns.end - columns.first);
   });
 }
 

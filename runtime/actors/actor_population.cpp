@@ -275,11 +275,13 @@ std::size_t actor_population::actor_count() const {
 void actor_population::call_units(const turn_call& call,
                                   const std::shared_ptr<const program>& script,
                                   const selection& units, const latch_set& latches) {
+  constexpr std::size_t units_ahead = 4;
   // A copy, since sites may still be obeying commands when the PE latches the next values.
   const auto tick = std::make_shared<const tick_snapshot>(
       tick_snapshot{call, script, latches.part(layer().reads)});
   units.for_each([&](std::size_t position) {
     const unit_actors& target = units_[position];
+    prefetch_mailbox(units_[std::min(position + units_ahead, units_.size() - 1)].unit);
     if (mail() != nullptr) {
       mail()->note_busy(position);
     }

@@ -273,6 +273,10 @@ bool engine::sleep(std::chrono::milliseconds time_max) {
   return system_->directory.threads->sleep(time_max);
 }
 
+void engine::share_work(std::size_t parts, const std::function<void(std::size_t)>& work) {
+  system_->directory.threads->share_work(parts, work);
+}
+
 stall_report engine::inquire() {
   const actor_directory& directory = system_->directory;
   for (const caf::actor& node : directory.nodes) {

@@ -39,6 +39,8 @@ public:
   bool run_until(const std::function<bool()>& done);
   /// Waits for a message to one of this thread's actors. Returns false if none has come.
   bool sleep(std::chrono::milliseconds time_max);
+  /// Calls `work`, which must not throw, for each part. Threads that have nothing to do help.
+  void share_work(std::size_t parts, const std::function<void(std::size_t)>& work);
   /// Asks each node what it waits for.
   stall_report inquire();
 

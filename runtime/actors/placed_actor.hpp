@@ -115,6 +115,16 @@ private:
   bool has_failed_ = false;
 };
 
+/// For one who sends to many actors, which lie far apart in memory.
+inline void prefetch_mailbox(const caf::actor& receiver) {
+  const auto* const start =
+      reinterpret_cast<const char*>(caf::actor_cast<caf::actor_control_block*>(receiver));
+  for (std::size_t offset = 0; offset < sizeof(caf::actor_control_block) + sizeof(placed_actor);
+       offset += 64) {
+    __builtin_prefetch(start + offset, 1);
+  }
+}
+
 /// It first runs when it gets a message, and CAF need not wait for it when it shuts down.
 template <class Actor, class... Arguments>
 caf::actor spawn_placed(caf::actor_system& system, Arguments&&... arguments) {

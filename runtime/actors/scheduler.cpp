@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <boost/container/small_vector.hpp>
 #include <caf/abstract_actor.hpp>
+#include <caf/make_counted.hpp>
 #include <caf/resumable.hpp>
 #include <deque>
 
 #include <ganglion/random.hpp>
 
 #include "actors/crowding.hpp"
+#include "actors/shared_work.hpp"
 
 namespace ganglion {
 
@@ -21,6 +23,9 @@ constexpr std::chrono::microseconds spin_time{2000};
 
 /// Of a message with one packet.
 constexpr std::size_t message_bytes = 320;
+
+/// Of a unit's actor, without what its type keeps.
+constexpr std::size_t actor_bytes = 1088;
 
 /// Held for a few instructions, where a mutex would put the loser of a clash to sleep.
 class spin_lock {
@@ -60,7 +65,7 @@ public:
     hand_over(message.get(), [&] { letters_.push_back({&receiver, std::move(message)}); });
   }
 
-  /// For CAF's own actors, which have no home.
+  /// For CAF's own actors and other jobs that have no home.
   void adopt(caf::resumable* job) {
     hand_over(job, [&] { adopted_.push_back(job); });
   }
@@ -111,6 +116,12 @@ public:
     caf::resumable* job = take_job();
     if (job == nullptr) {
       return;  // The letters were for actors that have ended.
+    }
+    if (!jobs_.empty()) {
+      // A unit's actor does less work in a turn than it takes to fetch it.
+      for (std::size_t offset = 0; offset < actor_bytes; offset += 64) {
+        __builtin_prefetch(reinterpret_cast<const char*>(jobs_.front()) + offset);
+      }
     }
     const std::size_t messages_max = shuffle_ ? 1 : std::numeric_limits<std::size_t>::max();
     if (job->resume(this, messages_max) == caf::resumable::resume_later) {
@@ -286,6 +297,15 @@ bool scheduler::run_until(const std::function<bool()>& done) {
 bool scheduler::sleep(std::chrono::milliseconds time_max) {
   std::unique_lock guard(sleep_mutex_);
   return workers_.front()->sleep_for_job(guard, time_max);
+}
+
+void scheduler::share_work(std::size_t parts, const std::function<void(std::size_t)>& work) {
+  const auto job = caf::make_counted<shared_work>(parts, work);
+  for (std::size_t other = 1; other < std::min(parts, workers_.size()); ++other) {
+    job->ref();
+    workers_[other]->adopt(job.get());
+  }
+  job->finish();
 }
 
 void scheduler::start() {

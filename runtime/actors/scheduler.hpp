@@ -55,6 +55,8 @@ public:
   bool run_until(const std::function<bool()>& done);
   /// Waits until thread 0 has a message. Returns false if that takes too long.
   bool sleep(std::chrono::milliseconds time_max);
+  /// For thread 0. Calls `work` for each part, with the help of any thread that gets round to it.
+  void share_work(std::size_t parts, const std::function<void(std::size_t)>& work);
   /// Ends the other threads, and drops the messages that wait.
   void halt();
 

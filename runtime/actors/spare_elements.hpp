@@ -38,7 +38,7 @@ public:
   void keep(caf::mailbox_element_ptr spent) {
     if (count_ < bytes_max / sizeof(element)) {
       std::destroy_at(&message_in(*spent));
-      std::construct_at(&message_in(*spent));
+      ::new (&message_in(*spent)) Message;  // `construct_at` would first clear all its bytes.
       spent->next = first_;
       first_ = spent.release();
       ++count_;

@@ -4,6 +4,7 @@
 #include <boost/container/static_vector.hpp>
 
 #include "simulation/clock_driver.hpp"
+#include "simulation/feed_train.hpp"
 
 namespace ganglion {
 
@@ -67,10 +68,8 @@ private:
     packet_batch feeds;
     for (const feeder& source : call_->step->feeders) {
       const std::size_t size = net_->model().schema().at(source.channel).bytes(position.lanes);
-      const payload values(steps * size);
-      for (std::uint64_t index = 0; index < steps; ++index) {
-        source.fill(granted_ + index, values.bytes().subspan(index * size, size));
-      }
+      const payload values =
+          make_feed_train(source, granted_, steps, size, position.lanes, net_->nodes());
       position.feeds[source.channel] = {values.last(size),
                                         stamp_visible_in(tick + (steps - 1) * ticks)};
       net_->feeds().address({source.channel, values, steps, ticks}, tick, is_traffic, feeds);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 
 #include <ganglion/memo.hpp>
@@ -23,6 +24,9 @@ struct feeder {
   channel_id channel;
   element_type element;
   std::function<void(std::uint64_t step, std::span<std::byte>)> fill;
+  /// If set, it tells where the values lie that `fill` would give a lane. They must stay there
+  /// until `host::repeat` returns. Several threads can then copy them.
+  std::function<const std::byte*(std::uint64_t step, std::size_t lane)> find_row;
 
   template <plain_value T, class Fill>
   static feeder of(channel_id channel, Fill fill) {
@@ -30,6 +34,22 @@ struct feeder {
             [fill = std::move(fill)](std::uint64_t step, std::span<std::byte> bytes) {
               fill(step, std::span(reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)));
             }};
+  }
+
+  /// For a feed with values for each lane. `find(step, lane)` returns a span of them.
+  template <plain_value T, class Find>
+  static feeder of_rows(channel_id channel, Find find) {
+    feeder made = of<T>(channel, [find](std::uint64_t step, std::span<T> values) {
+      for (std::size_t lane = 0; !values.empty(); ++lane) {
+        const std::span<const T> row = find(step, lane);
+        std::ranges::copy(row, values.begin());
+        values = values.subspan(row.size());
+      }
+    });
+    made.find_row = [find](std::uint64_t step, std::size_t lane) {
+      return std::as_bytes(std::span<const T>(find(step, lane))).data();
+    };
+    return made;
   }
 };
 
