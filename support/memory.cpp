@@ -17,10 +17,16 @@ namespace ganglion {
 namespace {
 
 constexpr std::size_t cache_line_bytes = 64;
+constexpr std::size_t page_bytes = 4096;
+/// An array of this size gets its pages in one call, which is quicker than a fault for each.
+constexpr std::size_t populated_bytes_min = std::size_t{1} << 18U;
 constexpr std::size_t huge_page_bytes = std::size_t{2} << 20U;
 
 std::size_t alignment_for(std::size_t bytes) {
-  return bytes >= huge_page_bytes ? huge_page_bytes : cache_line_bytes;
+  if (bytes >= huge_page_bytes) {
+    return huge_page_bytes;
+  }
+  return bytes >= populated_bytes_min ? page_bytes : cache_line_bytes;
 }
 
 double find_memory_limit() {
@@ -53,6 +59,8 @@ void* detail::allocate_aligned(std::size_t bytes) {
   void* memory = ::operator new (whole_bytes, std::align_val_t{alignment});
   if (bytes >= huge_page_bytes) {
     madvise(memory, whole_bytes, MADV_HUGEPAGE);  // Only advice, so a refusal does no harm.
+  } else if (bytes >= populated_bytes_min) {
+    madvise(memory, bytes, MADV_POPULATE_WRITE);
   }
   return memory;
 }

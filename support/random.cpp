@@ -23,6 +23,38 @@ double in_unit_interval(std::uint64_t bits) {
   return static_cast<double>((bits >> 11U) + 1) * 0x1p-53;
 }
 
+float below_one(std::uint64_t bits) {
+  return static_cast<float>(static_cast<std::int32_t>(bits >> 40U)) * 0x1p-24F;
+}
+
+constexpr std::size_t batch_size = 32;
+
+/// The first two words of Philox, for each of a run of moments.
+struct word_batch {
+  std::array<std::uint32_t, batch_size> high;
+  std::array<std::uint32_t, batch_size> low;
+};
+
+// The compiler vectorises the loop.
+#if defined(__x86_64__) && !defined(__clang__)
+[[gnu::target_clones("avx2", "default"), gnu::flatten]]
+#endif
+word_batch
+draw_batch(std::uint64_t key, draw first) {
+  const philox4x32_key_t halves{{low_half(key), high_half(key)}};
+  word_batch batch{};
+  for (std::uint32_t index = 0; index < batch_size; ++index) {
+    const std::uint32_t moment = low_half(first.moment) + index;
+    const std::uint32_t carry = moment < index ? 1 : 0;
+    const philox4x32_ctr_t counter{
+        {first.subject, moment, high_half(first.moment) + carry, first.variant}};
+    const auto words = philox4x32(counter, halves);
+    batch.high[index] = words[0];
+    batch.low[index] = words[1];
+  }
+  return batch;
+}
+
 }  // namespace
 
 randomness::randomness(std::uint64_t seed, std::string_view purpose, std::uint64_t instance)
@@ -42,7 +74,33 @@ std::array<std::uint64_t, 2> randomness::bits(draw which, std::uint32_t attempt)
 }
 
 float randomness::uniform(draw which) const {
-  return static_cast<float>(bits(which)[0] >> 40U) * 0x1p-24F;
+  return below_one(bits(which)[0]);
+}
+
+template <class Take>
+void randomness::for_each_moment(draw first, std::size_t count, Take take) const {
+  constexpr std::size_t worthwhile_min = 6;
+  std::size_t done = 0;
+  while (count - done >= worthwhile_min) {
+    const word_batch batch = draw_batch(key_, {first.subject, first.moment + done, first.variant});
+    for (std::size_t index = 0; index < batch_size && done < count; ++index, ++done) {
+      take(done, std::uint64_t{batch.high[index]} << 32U | batch.low[index]);
+    }
+  }
+  for (; done < count; ++done) {
+    take(done, bits({first.subject, first.moment + done, first.variant})[0]);
+  }
+}
+
+void randomness::uniform(draw first, std::span<float> values) const {
+  for_each_moment(first, values.size(),
+                  [&](std::size_t index, std::uint64_t word) { values[index] = below_one(word); });
+}
+
+void randomness::up_to_moment(draw first, std::span<std::uint32_t> values) const {
+  for_each_moment(first, values.size(), [&](std::size_t index, std::uint64_t word) {
+    values[index] = low_half(word % (first.moment + index + 1));
+  });
 }
 
 double randomness::fine_uniform(draw which) const {

@@ -20,11 +20,16 @@ public:
     const float* sole = wires.sole_weight();
     aligned_vector<float> weights(padded_units(members.size()) * sources,
                                   sole != nullptr ? *sole : 0);
+    std::vector<connection> all;
+    std::vector<float> drawn;
+    for (std::uint32_t source = 0; sole == nullptr && source < sources; ++source) {
+      all.push_back({source, source, source});
+    }
     for (std::size_t unit = 0; sole == nullptr && unit < members.size(); ++unit) {
       const connection_row connections = row(unit);
+      wires.weights_of(members[unit], all, drawn);
       for (std::size_t j = 0; j < connections.count; ++j) {
-        const auto source = static_cast<std::uint32_t>(connections.slot(j));
-        weights[connections.position(j)] = wires.weight(members[unit], {source, source, source});
+        weights[connections.position(j)] = drawn[connections.slot(j)];
       }
     }
     set_fields(std::move(weights), fields);

@@ -371,10 +371,7 @@ void pattern_rows::draw_fan_in(std::uint32_t target, std::size_t count,
   is_taken.resize(std::max(is_taken.size(), words));
   drawn.resize(count);
   const auto first = static_cast<std::uint32_t>(sources_.size() - count);
-  // In a loop of their own the draws overlap in the processor.
-  for (std::uint32_t last = first; last < sources_.size(); ++last) {
-    drawn[last - first] = random_.below(last + 1, {.subject = target, .moment = last});
-  }
+  random_.up_to_moment({.subject = target, .moment = first}, drawn);
   for (std::uint32_t last = first; std::uint32_t & source : drawn) {
     source = (is_taken[source / 64] >> (source % 64) & 1U) != 0 ? last : source;
     is_taken[source / 64] |= std::uint64_t{1} << (source % 64);

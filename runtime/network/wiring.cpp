@@ -6,23 +6,27 @@
 
 namespace ganglion {
 
+namespace {
+
+float stretch(float fraction, uniform range) {
+  return static_cast<float>(range.low + (double{range.high} - range.low) * fraction);
+}
+
+}  // namespace
+
 float draw_value(const value_source& source, const randomness& random, draw which,
                  std::size_t index) {
-  return std::visit(
-      overloaded{[](float constant) { return constant; },
-                 [&](uniform range) {
-                   const double width = double{range.high} - range.low;
-                   return static_cast<float>(range.low + width * random.uniform(which));
-                 },
-                 [&](normal bell) {
-                   return draw_within(bell, [&, attempt = which]() mutable {
-                     const double z = random.normal(attempt);
-                     ++attempt.variant;
-                     return z;
-                   });
-                 },
-                 [&](const listed& values) { return (*values)[index]; }},
-      source);
+  return std::visit(overloaded{[](float constant) { return constant; },
+                               [&](uniform range) { return stretch(random.uniform(which), range); },
+                               [&](normal bell) {
+                                 return draw_within(bell, [&, attempt = which]() mutable {
+                                   const double z = random.normal(attempt);
+                                   ++attempt.variant;
+                                   return z;
+                                 });
+                               },
+                               [&](const listed& values) { return (*values)[index]; }},
+                    source);
 }
 
 std::vector<float> initial_values(const network& net, layer_id layer, const std::string& field,
@@ -188,6 +192,27 @@ float wiring::weight_at(std::uint32_t target, const connection& one) const {
 
 float wiring::weight(std::uint32_t member, const connection& one) const {
   return weight_at(*shape_.targets.position_of(member), one);
+}
+
+void wiring::weights_of(std::uint32_t member, std::span<const connection> row,
+                        std::vector<float>& weights) const {
+  weights.resize(row.size());
+  if (row.empty()) {
+    return;
+  }
+  const std::uint32_t target = *shape_.targets.position_of(member);
+  const auto* range = std::get_if<uniform>(&weights_);
+  const auto is_gap = [](const connection& one, const connection& next) {
+    return next.rank != one.rank + 1;
+  };
+  if (range != nullptr && !mirrored_ && std::ranges::adjacent_find(row, is_gap) == row.end()) {
+    random_.uniform({.subject = target, .moment = row.front().rank}, weights);
+    std::ranges::transform(weights, weights.begin(),
+                           [&](float fraction) { return stretch(fraction, *range); });
+  } else {
+    std::ranges::transform(row, weights.begin(),
+                           [&](const connection& one) { return weight_at(target, one); });
+  }
 }
 
 std::size_t wiring::shared_index(std::uint32_t member, const connection& one) const {

@@ -54,6 +54,9 @@ public:
   /// Replaces `row` with the connections of a unit, in connection order.
   void connections_of(std::uint32_t member, std::vector<connection>& row) const;
   float weight(std::uint32_t member, const connection& one) const;
+  /// Replaces `weights` with those of a row that `connections_of` has given.
+  void weights_of(std::uint32_t member, std::span<const connection> row,
+                  std::vector<float>& weights) const;
   /// The weight of every connection, if they all have the same.
   const float* sole_weight() const { return std::get_if<float>(&weights_); }
 

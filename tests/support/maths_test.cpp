@@ -86,6 +86,22 @@ TEST_CASE("each part of a draw changes the number") {
   CHECK(drawn.size() == 8);
 }
 
+TEST_CASE("a run of draws gives the numbers of single ones") {
+  const randomness random(5, "runs");
+  for (const std::size_t count : {0, 1, 5, 6, 32, 37, 38, 100}) {
+    INFO(count);
+    std::vector<float> fractions(count);
+    std::vector<std::uint32_t> choices(count);
+    const std::uint64_t before_a_carry = (std::uint64_t{3} << 32U) - 20;
+    random.uniform({7, before_a_carry, 2}, fractions);
+    random.up_to_moment({7, 1000, 2}, choices);
+    for (std::uint32_t index = 0; index < count; ++index) {
+      CHECK(fractions[index] == random.uniform({7, before_a_carry + index, 2}));
+      CHECK(choices[index] == random.below(1001 + index, {7, 1000 + index, 2}));
+    }
+  }
+}
+
 TEST_CASE("every order of three things comes up as often") {
   std::map<std::vector<std::uint32_t>, int> seen;
   for (std::uint64_t moment = 0; moment < 6000; ++moment) {

@@ -32,8 +32,16 @@ public:
   /// 0 to count - 1, shuffled anew for each `moment`.
   std::vector<std::uint32_t> permutation(std::size_t count, std::uint64_t moment) const;
 
+  // These two draw for a run of moments from that of `first`, several times as fast as one by one.
+
+  void uniform(draw first, std::span<float> values) const;
+  /// As `below`, with one more than the moment for a bound. That must fit 32 bits.
+  void up_to_moment(draw first, std::span<std::uint32_t> values) const;
+
 private:
   std::array<std::uint64_t, 2> bits(draw which, std::uint32_t attempt = 0) const;
+  template <class Take>
+  void for_each_moment(draw first, std::size_t count, Take take) const;
 
   std::uint64_t key_;
 };
