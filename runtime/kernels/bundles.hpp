@@ -31,6 +31,8 @@ struct bundle_setup {
   std::shared_ptr<const latch_layout> slots;
   std::size_t fields;  ///< For each connection, with its weight.
   const kernel_set* kernels;
+  /// Whether the site keeps no `connection_row` while it calls `accumulate`.
+  bool may_move_rows = false;
 };
 
 /// Builds the connections into the members, with their initial weights, in the store that suits.

@@ -1,11 +1,11 @@
-// The kernels behind `whole_weights`.
+// The kernels behind `integer_weights`.
 
 // Highway includes this once for each target, so it may have no ordinary guard.
-#if defined(GANGLION_WHOLE_KERNELS_INL) == defined(HWY_TARGET_TOGGLE)
-#ifdef GANGLION_WHOLE_KERNELS_INL
-#undef GANGLION_WHOLE_KERNELS_INL
+#if defined(GANGLION_INTEGER_KERNELS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef GANGLION_INTEGER_KERNELS_INL
+#undef GANGLION_INTEGER_KERNELS_INL
 #else
-#define GANGLION_WHOLE_KERNELS_INL
+#define GANGLION_INTEGER_KERNELS_INL
 #endif
 
 #include <hwy/highway.h>
@@ -131,7 +131,7 @@ struct integer_lanes {
 };
 
 template <class Sums, std::size_t Rows>
-struct whole_panels {
+struct integer_panels {
   template <std::size_t Panels>
   static void run(std::size_t panel, const integer_pass& pass) {
     in_tiles<Rows, integer_lanes<Sums, Panels>>({0, pass.sums.lanes}, panel, pass);
@@ -139,17 +139,69 @@ struct whole_panels {
 };
 
 template <class Sums, std::size_t Rows, std::size_t Panels>
-void accumulate_whole(const integer_pass& pass) {
+void accumulate_integers(const integer_pass& pass) {
   if (pass.sums.lanes == 1) {
-    in_tiles<single_tile_panels, whole_panels<Sums, 1>>(pass.panels, pass);
+    in_tiles<single_tile_panels, integer_panels<Sums, 1>>(pass.panels, pass);
   } else {
-    in_tiles<Panels, whole_panels<Sums, Rows>>(pass.panels, pass);
+    in_tiles<Panels, integer_panels<Sums, Rows>>(pass.panels, pass);
   }
 }
 
+template <class Sums>
+struct updated_panels {
+  template <std::size_t Panels>
+  static HWY_NOINLINE void run(std::size_t panel, const integer_update& update) {
+    constexpr std::size_t vectors = Panels * panel_vectors;
+    const integer_pass& pass = update.pass;
+    const std::size_t panel_stride = pass.words * panel_units;
+    const std::int32_t* const weights = pass.weights + panel * panel_stride;
+    for (std::size_t lane = 0; lane < pass.sums.lanes; ++lane) {
+      const changed_word* change = update.changes + update.lane_starts[lane];
+      const changed_word* const end = update.changes + update.lane_starts[lane + 1];
+      if (change == end) {
+        continue;
+      }
+      Sums sums[vectors];  // NOLINT(modernize-avoid-c-arrays): they stay in registers
+      GANGLION_UNROLL
+      for (std::size_t v = 0; v < vectors; ++v) {
+        sums[v].start(pass.starts[lane]);
+      }
+      while (change < end) {
+        const changed_word* const run_end =
+            change + std::min<std::size_t>(pass.run_words, end - change);
+        for (; change < run_end; ++change) {
+          const std::int32_t* const line = weights + change->word * panel_units;
+          GANGLION_UNROLL
+          for (std::size_t v = 0; v < vectors; ++v) {
+            sums[v].add(change->x, line + offset_of(v, panel_stride));
+          }
+        }
+        GANGLION_UNROLL
+        for (std::size_t v = 0; v < vectors; ++v) {
+          sums[v].end_run();
+        }
+      }
+      GANGLION_UNROLL
+      for (std::size_t v = 0; v < vectors; ++v) {
+        float* const at = pass.sums.lane(lane) + panel * panel_units + v * width;
+        hn::StoreU(hn::Add(hn::LoadU(floats, at), sums[v].total()), floats, at);
+      }
+    }
+  }
+};
+
+template <class Sums>
+void update_integers(const integer_update& update) {
+  in_tiles<single_tile_panels, updated_panels<Sums>>(update.pass.panels, update);
+}
+
+template <class Sums, std::size_t Rows, std::size_t Panels>
+constexpr integer_kernels kernels_with{accumulate_integers<Sums, Rows, Panels>,
+                                       update_integers<Sums>};
+
 // Each product needs a register of its own, so a tile is half as large as one of floats.
-constexpr auto accumulate_pairs = accumulate_whole < sums_of_pairs, many_registers ? 6 : 3,
-               many_registers ? 2 : 1 > ;
+constexpr integer_kernels in_pairs =
+    kernels_with<sums_of_pairs, (many_registers ? 6 : 3), (many_registers ? 2 : 1)>;
 
 #if HWY_TARGET <= HWY_AVX3_DL
 /// A sum for each unit, which takes four terms of 8 bits at a time.
@@ -170,8 +222,8 @@ struct sums_of_fours {
   HWY_INLINE vector total() const { return hn::ConvertTo(floats, sum); }
 };
 
-constexpr auto accumulate_fours =
-    accumulate_whole<sums_of_fours, batch_tile_rows, batch_tile_panels>;
+constexpr integer_kernels in_fours =
+    kernels_with<sums_of_fours, batch_tile_rows, batch_tile_panels>;
 #elif HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
 /// The same without VNNI. It keeps two sums of 16 bits for each unit, and widens them after a run.
 struct sums_of_fours {
@@ -202,9 +254,9 @@ struct sums_of_fours {
   HWY_INLINE vector total() const { return hn::ConvertTo(floats, sum); }
 };
 
-constexpr auto accumulate_fours = accumulate_whole<sums_of_fours, 4, batch_tile_panels>;
+constexpr integer_kernels in_fours = kernels_with<sums_of_fours, 4, batch_tile_panels>;
 #else
-constexpr std::nullptr_t accumulate_fours = nullptr;
+constexpr integer_kernels in_fours{};
 #endif
 
 }  // namespace ganglion::HWY_NAMESPACE

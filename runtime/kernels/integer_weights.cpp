@@ -97,8 +97,8 @@ bool try_to_descend_in_bytes(const kernel_set& kernels, const dense_weights<floa
   constexpr int offset = weight_offset<std::int8_t>;
   const std::size_t lanes = step.factors.lanes;
   const std::size_t units = weights.panels.end * panel_units;
-  if (kernels.accumulate_fours == nullptr || step.velocity_field || lanes < worthwhile_lanes_min ||
-      std::min(units, weights.sources) < 2 * worthwhile_lanes_min) {
+  if (kernels.in_fours.accumulate == nullptr || step.velocity_field ||
+      lanes < worthwhile_lanes_min || std::min(units, weights.sources) < 2 * worthwhile_lanes_min) {
     return false;
   }
   const std::size_t words = words_for<std::int8_t>(lanes);
@@ -127,13 +127,13 @@ bool try_to_descend_in_bytes(const kernel_set& kernels, const dense_weights<floa
   for (std::size_t panel = weights.panels.first; panel < weights.panels.end; ++panel) {
     for (std::size_t first = 0; first < weights.sources; first += sources_at_once) {
       const std::size_t count = std::min(sources_at_once, weights.sources - first);
-      kernels.accumulate_fours({&factors[panel * words * panel_units],
-                                &inputs[first * words],
-                                &starts[first],
-                                words,
-                                run_words,
-                                {0, 1},
-                                {sums.data(), count, panel_units}});
+      kernels.in_fours.accumulate({&factors[panel * words * panel_units],
+                                   &inputs[first * words],
+                                   &starts[first],
+                                   words,
+                                   run_words,
+                                   {0, 1},
+                                   {sums.data(), count, panel_units}});
       float* const changed = weights.values + (panel * weights.sources + first) * panel_units;
       std::transform(
           changed, changed + count * panel_units, sums.begin(), changed,
@@ -149,6 +149,7 @@ bool integer_weights::try_to_accumulate(const dense_weights<const float>& weight
   if (std::exchange(version_, version) != version) {
     panels_read_ = 0;
     was_tried_ = false;
+    last_inputs_.clear();
   }
   if (was_tried_ ? !greatest_weight_ : !is_worth_copying(weights, sums.lanes)) {
     return false;
@@ -160,7 +161,7 @@ bool integer_weights::try_to_accumulate(const dense_weights<const float>& weight
   }
   if (!std::exchange(was_tried_, true)) {
     const bool bytes_pay =
-        kernels_->accumulate_fours != nullptr && *first_lane <= worthwhile_byte_input_max;
+        kernels_->in_fours.accumulate != nullptr && *first_lane <= worthwhile_byte_input_max;
     greatest_weight_ = bytes_pay ? pack_weights<std::int8_t>(weights) : std::nullopt;
     is_in_bytes_ = greatest_weight_.has_value();
     greatest_weight_ = is_in_bytes_ ? greatest_weight_ : pack_weights<std::int16_t>(weights);
@@ -178,11 +179,86 @@ bool integer_weights::try_to_accumulate(const dense_weights<const float>& weight
   }
   const std::size_t words = is_in_bytes_ ? words_for<std::int8_t>(weights.sources)
                                          : words_for<std::int16_t>(weights.sources);
-  const std::size_t run_words =
-      is_in_bytes_ ? input_max<std::int8_t> / std::max(1, static_cast<int>(*greatest_input))
-                   : words;
-  (is_in_bytes_ ? kernels_->accumulate_fours : kernels_->accumulate_pairs)(
-      {weights_.data(), inputs_.data(), starts_.data(), words, run_words, weights.panels, sums});
+  const integer_pass pass{weights_.data(),
+                          inputs_.data(),
+                          starts_.data(),
+                          words,
+                          run_words_for(words, *greatest_input),
+                          weights.panels,
+                          sums};
+  if (weights.panels.first == 0 && weights.panels.end * panel_units >= units_) {
+    accumulate_all(pass, weights.sources, *greatest_input);
+  } else {
+    narrow_kernels().accumulate(pass);
+  }
+  return true;
+}
+
+std::size_t integer_weights::run_words_for(std::size_t words, float greatest_input) const {
+  return is_in_bytes_ ? input_max<std::int8_t> / std::max(1, static_cast<int>(greatest_input))
+                      : words;
+}
+
+void integer_weights::accumulate_all(integer_pass pass, std::size_t sources, float greatest_input) {
+  const lane_table<float> sums = pass.sums;
+  const std::size_t padded = padded_units(units_);
+  const std::size_t stride = stride_for(padded);
+  const float greatest_change = greatest_input + last_greatest_input_;
+  const bool can_mend = last_inputs_.size() == inputs_.size() &&
+                        greatest_change <=
+                            (is_in_bytes_ ? input_max<std::int8_t>
+                                          : input_max<std::int16_t>)&&static_cast<double>(sources) *
+                                greatest_weight_.value_or(0) * greatest_change <=
+                            exact_sum_max;
+  last_sums_.resize(sums.lanes * stride);
+  pass.sums = {last_sums_.data(), sums.lanes, stride};
+  if (can_mend && (is_in_bytes_ ? try_to_list_changes<std::int8_t>(pass.words)
+                                : try_to_list_changes<std::int16_t>(pass.words))) {
+    pass.starts = change_starts_.data();
+    pass.run_words = run_words_for(pass.words, greatest_change);
+    narrow_kernels().update({pass, changes_.data(), lane_starts_.data()});
+  } else {
+    narrow_kernels().accumulate(pass);
+  }
+  for (std::size_t lane = 0; lane < sums.lanes; ++lane) {
+    std::copy_n(pass.sums.lane(lane), padded, sums.lane(lane));
+  }
+  last_inputs_.swap(inputs_);
+  last_greatest_input_ = greatest_input;
+  last_starts_.swap(starts_);
+}
+
+template <class Narrow>
+bool integer_weights::try_to_list_changes(std::size_t words) {
+  using values = std::array<Narrow, per_word<Narrow>>;
+  // A changed word costs more than one of a whole pass, whose weights serve several lanes at once.
+  const std::size_t changes_max = inputs_.size() / 2;
+  changes_.resize(changes_max + words + 1);
+  lane_starts_.assign(1, 0);
+  change_starts_.clear();
+  for (std::size_t lane = 0; lane < starts_.size(); ++lane) {
+    const std::int32_t* const now = &inputs_[lane * words];
+    const std::int32_t* const before = &last_inputs_[lane * words];
+    changed_word* const first = &changes_[lane_starts_.back()];
+    changed_word* end = first;
+    for (std::uint32_t word = 0; word < words; ++word) {
+      end->word = word;
+      end += now[word] != before[word] ? 1 : 0;  // A branch would be mispredicted.
+    }
+    for (changed_word& change : std::span(first, end)) {
+      auto difference = std::bit_cast<values>(now[change.word]);
+      std::ranges::transform(difference, std::bit_cast<values>(before[change.word]),
+                             difference.begin(),
+                             [](Narrow a, Narrow b) { return static_cast<Narrow>(a - b); });
+      change.x = std::bit_cast<std::int32_t>(difference);
+    }
+    lane_starts_.push_back(end - changes_.data());
+    if (lane_starts_.back() > changes_max) {
+      return false;
+    }
+    change_starts_.push_back(
+        static_cast<std::int32_t>(static_cast<std::uint32_t>(starts_[lane]) - last_starts_[lane]));
+  }
   return true;
 }
 

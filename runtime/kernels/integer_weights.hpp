@@ -7,6 +7,9 @@ namespace ganglion {
 /// A dense bundle's weights in 16 or 8 bits, for the nets whose weights and inputs are small whole
 /// numbers. While no sum can pass 2^24, no fused multiply-add rounds, so integers give the same
 /// bits in any order. They take a half or a quarter of the bytes and the instructions.
+///
+/// Exact sums can also be mended. Few units of a net that relaxes change from one step to the next,
+/// so it keeps the last sums, and adds to them only what the changed inputs contribute.
 class integer_weights {
 public:
   integer_weights(std::size_t units, const kernel_set& kernels)
@@ -25,6 +28,16 @@ private:
   template <class Narrow>
   std::optional<float> pack_inputs(source_values x, std::size_t sources, std::size_t lanes);
 
+  /// Lists how `inputs_` differ from `last_inputs_`, unless too many do. Returns whether it did.
+  template <class Narrow>
+  bool try_to_list_changes(std::size_t words);
+  /// Sets the sums of a pass over all panels, whose inputs are at most `greatest_input` in size.
+  void accumulate_all(integer_pass pass, std::size_t sources, float greatest_input);
+  const integer_kernels& narrow_kernels() const {
+    return is_in_bytes_ ? kernels_->in_fours : kernels_->in_pairs;
+  }
+  std::size_t run_words_for(std::size_t words, float greatest_input) const;
+
   std::size_t units_;
   const kernel_set* kernels_;
   std::uint64_t version_ = 0;
@@ -36,6 +49,14 @@ private:
   aligned_vector<std::int32_t> starts_;
   aligned_vector<std::int32_t> inputs_;
   std::vector<std::int16_t> line_;
+  // Of the last pass over all panels with these weights. The inputs are empty if there was none.
+  aligned_vector<std::int32_t> last_inputs_;
+  aligned_vector<std::int32_t> last_starts_;
+  float last_greatest_input_ = 0;
+  aligned_vector<float> last_sums_;
+  std::vector<changed_word> changes_;
+  std::vector<std::size_t> lane_starts_;
+  std::vector<std::int32_t> change_starts_;
 };
 
 /// Does what `descend_dense` would without velocities, if the inputs and the factors are small

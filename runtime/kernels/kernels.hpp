@@ -28,9 +28,6 @@ struct sparse_weights {
   const std::uint32_t* slots;
   const std::size_t* row_starts;  ///< As if each unit's connections lay together.
   const sparse_slice* slices;     ///< And an empty one after the last.
-  /// The passes over the units. Each takes the next few connections of every unit, and since
-  /// sources rise, it reads only a stretch of them, which can stay in the cache.
-  std::size_t bands;
 };
 
 /// Neighbouring units whose connections are those of the first, but that their slots, their
@@ -54,6 +51,24 @@ struct integer_pass {
   std::size_t run_words;  ///< Over so many, a sum of half of the terms fits 16 bits.
   index_range panels;
   lane_table<float> sums;  ///< They are set, not continued.
+};
+
+/// A word of inputs that has changed, and by how much each of its values has.
+struct changed_word {
+  std::uint32_t word;
+  std::int32_t x;
+};
+
+/// What some changes to the inputs add to the sums of an earlier `integer_pass`.
+struct integer_update {
+  integer_pass pass;  ///< Its `x` is not read, and its `sums` are continued.
+  const changed_word* changes;
+  const std::size_t* lane_starts;  ///< Of the changes, and the end of the last lane's.
+};
+
+struct integer_kernels {
+  void (*accumulate)(const integer_pass&);
+  void (*update)(const integer_update&);
 };
 
 struct dense_pull {
@@ -119,6 +134,9 @@ struct kernel_set {
   /// Requires that `units` starts at a slice.
   void (*accumulate_sparse)(summand, const sparse_weights&, index_range units, const float* x,
                             float* sums);
+  /// Each word has a connection's source above `tile_bits`, and its unit below.
+  void (*accumulate_by_source)(std::span<const std::uint32_t> words, const float* weights,
+                               const float* x, float* sums);
   /// `units` and `sums` count from the first unit of the run.
   void (*accumulate_shared)(summand, const shared_run&, index_range units, const float* x,
                             float* sums);
@@ -126,9 +144,9 @@ struct kernel_set {
   std::optional<float> (*try_to_narrow)(const float* values, std::size_t count,
                                         std::int16_t* narrow);
   /// Both factors are `int16_t`.
-  void (*accumulate_pairs)(const integer_pass&);
-  /// Weights are `uint8_t`, and x is `int8_t`. Null where the processor has no such operation.
-  void (*accumulate_fours)(const integer_pass&);
+  integer_kernels in_pairs;
+  /// Weights are `uint8_t`, and x is `int8_t`. Nulls where the processor has no such operation.
+  integer_kernels in_fours;
   /// The first position of the least value, ignoring NaN; 0 if none is below infinity.
   std::size_t (*find_least)(const float* values, std::size_t count);
   bool (*all_finite)(const float* values, std::size_t count);

@@ -2,8 +2,7 @@
 #include <cmath>
 
 #include "kernels/bundles.hpp"
-#include "kernels/kernels.hpp"
-#include "kernels/layout.hpp"
+#include "kernels/source_order.hpp"
 
 namespace ganglion {
 
@@ -14,9 +13,7 @@ namespace {
 class sparse_bundle final : public bundle {
 public:
   sparse_bundle(const bundle_setup& setup, index_range reach)
-      : bundle(setup.members.size(), setup.slots->count, reach),
-        kernels_(setup.kernels),
-        bands_(bands_for(setup.slots->count, setup.wires->mean_fan_in())) {
+      : bundle(setup.members.size(), setup.slots->count, reach), kernels_(setup.kernels) {
     const wiring& wires = *setup.wires;
     const auto members = setup.members.first(reach.end).subspan(reach.first);
     // With room for chance, so that growing seldom copies. Untouched pages cost nothing.
@@ -27,6 +24,7 @@ public:
     row_starts_.reserve(members.size() + 1);
 
     std::array<std::vector<connection>, slice_units> sources;
+    std::vector<float> drawn;
     for (std::size_t first = 0; first < members.size(); first += slice_units) {
       const std::size_t units = std::min(slice_units, members.size() - first);
       std::size_t shared = units == slice_units ? std::numeric_limits<std::uint32_t>::max() : 0;
@@ -40,36 +38,48 @@ public:
       slots_.resize(row_starts_.back());
       for (std::size_t i = 0; i < units; ++i) {
         const connection_row connections = stored_row(first + i);
+        wires.weights_of(members[first + i], sources.at(i), drawn);
         for (std::size_t j = 0; j < connections.count; ++j) {
-          const connection& one = sources.at(i)[j];
-          slots_[connections.position(j)] = setup.slots->slot_of(one.source);
-          weights[connections.position(j)] = wires.weight(members[first + i], one);
+          slots_[connections.position(j)] = setup.slots->slot_of(sources.at(i)[j].source);
+          weights[connections.position(j)] = drawn[j];
         }
       }
     }
     slices_.push_back({row_starts_.back(), 0});
     set_fields(std::move(weights), setup.fields);
+    if (setup.may_move_rows && setup.fields == 1 &&
+        slot_count() >= source_order::worthwhile_slots_min) {
+      orders_.resize((members.size() + tile_units - 1) / tile_units);
+      for (std::size_t index = 0; index < orders_.size(); ++index) {
+        orders_[index].try_to_sort(tile(index), slot_count());
+      }
+    }
   }
 
   connection_row row(std::size_t unit) const override {
-    return unit >= reach().first && unit < reach().end ? stored_row(unit - reach().first)
-                                                       : connection_row();
+    if (unit < reach().first || unit >= reach().end) {
+      return {};
+    }
+    restore_tile_of(unit - reach().first);
+    return stored_row(unit - reach().first);
   }
 
   void accumulate(summand term, source_values x, index_range units,
                   lane_table<float> sums) const override {
-    const sparse_weights weights{field(0), slots_.data(), row_starts_.data(), slices_.data(),
-                                 bands_};
     const auto [first, end] = units.within(reach());
-    for (std::size_t lane = 0; first < end && lane < sums.lanes; ++lane) {
-      kernels_->accumulate_sparse(term, weights, {first - reach().first, end - reach().first},
-                                  x.lane(lane), sums.lane(lane) + reach().first);
+    sums.data += reach().first;
+    for (std::size_t from = first; from < end;) {
+      const std::size_t own = from - reach().first;
+      const std::size_t count = std::min(end - from, tile_units - own % tile_units);
+      accumulate_in_tile(term, x, {own, own + count}, sums);
+      from += count;
     }
   }
 
   // The unit's slice is laid out anew, and those after it move up.
   bool try_to_replace_row(std::size_t unit, std::span<const std::uint32_t> slots) override {
     const std::size_t own = unit - reach().first;
+    restore_tile_of(own);
     const std::size_t first = own / slice_units * slice_units;
     std::vector<connection_row> before;
     for (std::size_t each = first; each < std::min(first + slice_units, row_starts_.size() - 1);
@@ -90,14 +100,47 @@ public:
 
 private:
   connection_row stored_row(std::size_t unit) const {
-    const std::size_t rank = unit % slice_units;
-    const auto [start, shared] = slices_[unit / slice_units];
-    return {.count = row_starts_[unit + 1] - row_starts_[unit],
-            .head_count = shared,
-            .head_start = start + rank,
-            .head_step = slice_units,
-            .tail_start = row_starts_[unit] + shared * (slice_units - rank),
-            .slots = slots_.data()};
+    return sparse_tile{{}, slots_, row_starts_, slices_}.row(unit);
+  }
+
+  sparse_tile tile(std::size_t index) const {
+    const std::size_t first = index * tile_units;
+    const auto starts =
+        std::span(row_starts_).subspan(first, std::min(tile_units + 1, row_starts_.size() - first));
+    const std::size_t count = starts.back() - starts.front();
+    return {std::span(fields().front()).subspan(starts.front(), count),
+            std::span(slots_).subspan(starts.front(), count), starts,
+            std::span(slices_).subspan(first / slice_units)};
+  }
+
+  void restore_tile_of(std::size_t unit) const {
+    if (const std::size_t index = unit / tile_units;
+        !orders_.empty() && orders_[index].is_in_force()) {
+      orders_[index].restore(tile(index));
+    }
+  }
+
+  void accumulate_in_tile(summand term, source_values x, index_range units,
+                          lane_table<float> sums) const {
+    const std::size_t index = units.first / tile_units;
+    if (!orders_.empty() && term == summand::product &&
+        units.end - units.first == tile(index).unit_count()) {
+      source_order& order = orders_[index];
+      if (!order.is_in_force() && order.has_rested()) {
+        order.try_to_sort(tile(index), slot_count());
+      }
+      if (order.is_in_force()) {
+        for (std::size_t lane = 0; lane < sums.lanes; ++lane) {
+          order.accumulate(*kernels_, tile(index), x.lane(lane), sums.lane(lane) + units.first);
+        }
+        return;
+      }
+    }
+    restore_tile_of(units.first);
+    const sparse_weights weights{field(0), slots_.data(), row_starts_.data(), slices_.data()};
+    for (std::size_t lane = 0; lane < sums.lanes; ++lane) {
+      kernels_->accumulate_sparse(term, weights, units, x.lane(lane), sums.lane(lane));
+    }
   }
 
   void set_row_length(std::size_t own, std::size_t length) {
@@ -139,16 +182,10 @@ private:
     }
   }
 
-  static std::size_t bands_for(std::size_t sources, double fan_in) {
-    constexpr std::size_t cached_sources = std::size_t{1} << 21U;  // 8 MB, for the last cache.
-    constexpr double connections_min = 8;  // With fewer, a pass costs more than it saves.
-    const auto bands_max = static_cast<std::size_t>(std::max(1.0, fan_in / connections_min));
-    return std::min(sources / cached_sources + 1, bands_max);
-  }
-
   const kernel_set* kernels_;
-  std::size_t bands_;
-  aligned_vector<std::uint32_t> slots_;
+  // Reading may change the order in which the connections lie.
+  mutable aligned_vector<std::uint32_t> slots_;
+  mutable std::vector<source_order> orders_;  ///< By tile. Empty if none may leave its slices.
   std::vector<std::size_t> row_starts_{0};
   std::vector<sparse_slice> slices_;
 };

@@ -18,19 +18,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace ganglion::HWY_NAMESPACE {
 
-/// One of `count` equal parts of the connections that all units of a slice have.
-struct band {
-  std::size_t index;
-  std::size_t count;
-
-  /// Its positions, in the slice that starts at `unit`.
-  index_range in(const sparse_weights& weights, std::size_t unit) const {
-    const auto [start, shared] = weights.slices[unit / slice_units];
-    return {start + shared * index / count * slice_units,
-            start + shared * (index + 1) / count * slice_units};
-  }
-};
-
 /// By plain loads, which on most processors are quicker than the gather instruction.
 template <class Tag, std::size_t... Lane>
 HWY_INLINE hn::Vec<Tag> gather(Tag tag, const float* x, const std::uint32_t* slots,
@@ -41,22 +28,15 @@ HWY_INLINE hn::Vec<Tag> gather(Tag tag, const float* x, const std::uint32_t* slo
   return hn::LoadU(tag, reinterpret_cast<const float*>(&values));
 }
 
-/// Meanwhile fetches the positions `ahead`, since the processor does not foresee the jump to them.
 template <summand Term>
-void accumulate_interleaved(const sparse_weights& weights, index_range positions, index_range ahead,
-                            const float* x, float* sums) {
+void accumulate_interleaved(const sparse_weights& weights, index_range positions, const float* x,
+                            float* sums) {
   constexpr hn::CappedTag<float, slice_units> slice;
-  constexpr int to_l2_cache = 2;
   const std::uint32_t* const slots = weights.slots;
   for (std::size_t unit = 0; positions.first < positions.end && unit < slice_units;
        unit += hn::Lanes(slice)) {
     auto sum = hn::LoadU(slice, sums + unit);
     for (std::size_t at = positions.first + unit; at < positions.end; at += slice_units) {
-      if (ahead.first < ahead.end) {
-        __builtin_prefetch(slots + ahead.first, 0, to_l2_cache);
-        __builtin_prefetch(weights.values + ahead.first, 0, to_l2_cache);
-        ahead.first += slice_units;
-      }
       const auto sources =
           gather(slice, x, slots + at, std::make_index_sequence<hn::MaxLanes(slice)>());
       sum = add_term<Term>(slice, sources, hn::LoadU(slice, weights.values + at), sum);
@@ -86,17 +66,18 @@ void accumulate_tails(const sparse_weights& weights, std::size_t first, const fl
 template <summand Term>
 void accumulate_sparse_as(const sparse_weights& weights, index_range units, const float* x,
                           float* sums) {
-  constexpr std::size_t units_ahead = 4 * slice_units;
-  for (band part{0, weights.bands}; part.index < part.count; ++part.index) {
-    for (std::size_t first = units.first; first < units.end; first += slice_units) {
-      const bool has_more = first + units_ahead < units.end;
-      accumulate_interleaved<Term>(weights, part.in(weights, first),
-                                   has_more ? part.in(weights, first + units_ahead) : index_range{},
-                                   x, sums + first);
-      if (part.index + 1 == part.count) {
-        accumulate_tails<Term>(weights, first, x, sums);
-      }
-    }
+  for (std::size_t first = units.first; first < units.end; first += slice_units) {
+    const auto [start, shared] = weights.slices[first / slice_units];
+    accumulate_interleaved<Term>(weights, {start, start + shared * slice_units}, x, sums + first);
+    accumulate_tails<Term>(weights, first, x, sums);
+  }
+}
+
+inline void accumulate_by_source(std::span<const std::uint32_t> words, const float* weights,
+                                 const float* x, float* sums) {
+  _Pragma("GCC unroll 8") for (std::size_t at = 0; at < words.size(); ++at) {
+    const std::size_t word = words[at];
+    sums[word % tile_units] = std::fma(x[word >> tile_bits], weights[at], sums[word % tile_units]);
   }
 }
 

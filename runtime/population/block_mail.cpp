@@ -165,8 +165,9 @@ void block_mail::send(unit sender, std::span<const address_range> receivers,
   sent_message& sent =
       loan_.sent->emplace_back(type_->tick, model_->schema().id_of(from.layer, from.member),
                                sequence, from, number, type.size);
-  for (const address_range each : receivers) {
-    sent.receivers.push_back(each);
+  for (const address_range& each : receivers) {
+    // One wide load of what the caller has just stored in parts would stall.
+    sent.receivers.push_back({each.layer, each.first, each.end});
   }
   std::memcpy(sent.value.data(), value, type.size);
   type.make_canonical(sent.value.bytes());

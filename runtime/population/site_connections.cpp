@@ -53,8 +53,12 @@ site_connections::site_connections(const model_context& model, layer_id layer, s
 }
 
 bundle_setup site_connections::setup_for(projection_id id) const {
-  return {model_->wired().wirings()[index_of(id)], members_,
-          (*slots_)[index_of(model_->net().at(id).source)], field_count_, model_->simd().kernels};
+  return {model_->wired().wirings()[index_of(id)],
+          members_,
+          (*slots_)[index_of(model_->net().at(id).source)],
+          field_count_,
+          model_->simd().kernels,
+          model_->schema().at(layer_).definition().inputs[input_]->site_type == "sum"};
 }
 
 void site_connections::add_projections() {

@@ -151,20 +151,65 @@ TEST_CASE("sites give the bits of their definitions on every SIMD target") {
   }
 }
 
+/// Each unit's chain of fused multiply-adds, from what the net says that its connections are.
+std::vector<float> sums_by_definition(simulation& net, projection_id joining, layer_id sources) {
+  const field_values x = net.read(sources, "y");
+  const connection_list all = net.list_connections(joining);
+  std::vector<float> sums(net.net().at(net.net().at(joining).target).size);
+  for (std::size_t at = 0; at < all.weights.size(); ++at) {
+    float& sum = sums[all.targets[at]];
+    sum = std::fma(x.as<float>()[all.sources[at]], all.weights[at], sum);
+  }
+  return sums;
+}
+
 TEST_CASE("sparse sums keep their bits when there are more sources than the cache holds") {
   const registry types = test_types();
   network net;
-  const layer_id sources = net.add({"sources", "adder", 800'000, {}, {{"y", uniform{-1, 1}}}});
-  const layer_id cells = net.add({"cells", "adder", 9'003});
-  net.connect({net.output(sources, "y"), cells, "in", pattern::chance{5e-5}, uniform{-1, 1}});
-  // One PE reads about 290,000 sources, in two bands. Each of two reads few enough for one.
-  host halves(net, {make_ring(2)}, types, 1);
-  const std::vector<float> wanted = read(halves, cells, "in");
-  CHECK(std::ranges::count(wanted, 0.0F) == 0);
+  const layer_id sources = net.add({"sources", "adder", 600'000, {}, {{"y", uniform{-1, 1}}}});
+  // Two tiles, of which the second is cut short. They read two bands of sources.
+  const layer_id cells = net.add({"cells", "adder", 27'003});
+  const projection_id joining =
+      net.connect({net.output(sources, "y"), cells, "in", pattern::chance{3e-5}, uniform{-1, 1}});
   for (const simd_target& simd : {simd_targets().front(), simd_targets().back()}) {
-    host whole(net, {}, types, 1, {.simd = simd});
-    CHECK(same_bits(read(whole, cells, "in"), wanted));
+    simulation running(net, {}, types, 1, {.simd = simd});
+    const auto sums = [&] {
+      const field_values values = running.read(cells, "in");
+      return std::vector(values.as<float>().begin(), values.as<float>().end());
+    };
+    const std::vector<float> as_built = sums();
+    const std::vector<float> wanted = sums_by_definition(running, joining, sources);
+    CHECK(same_bits(as_built, wanted));
+    // To read the weights has put them back into rows. They are sorted again when they have rested.
+    for (int pass = 0; pass < 34; ++pass) {
+      REQUIRE(same_bits(sums(), wanted));
+    }
+    for (const std::uint32_t member : {5U, 20'000U}) {
+      const std::uint32_t source = running.sources_of(joining, member).at(1);
+      running.edit({edit::disconnect{{{sources, source}, {cells, member}}}});
+    }
+    const std::vector<float> edited = sums();
+    CHECK_FALSE(same_bits(edited, wanted));
+    CHECK(same_bits(edited, sums_by_definition(running, joining, sources)));
   }
+}
+
+TEST_CASE("sparse sums keep the order of a list whose sources do not rise") {
+  constexpr std::uint32_t source_count = 500'000;
+  std::vector<pattern::edge> edges;
+  for (std::uint32_t index = 0; index < 480'000; ++index) {
+    edges.push_back({static_cast<std::uint32_t>(scramble(index) % source_count), index % 16'000});
+  }
+  const registry types = test_types();
+  network net;
+  const layer_id sources = net.add({"sources", "adder", source_count, {}, {{"y", uniform{-1, 1}}}});
+  const layer_id cells = net.add({"cells", "adder", 16'000});
+  const projection_id joining = net.connect(
+      {net.output(sources, "y"), cells, "in", pattern::edges::of(edges), uniform{-1, 1}});
+  simulation running(net, {}, types, 1);
+  const field_values sums = running.read(cells, "in");
+  CHECK(same_bits(std::vector(sums.as<float>().begin(), sums.as<float>().end()),
+                  sums_by_definition(running, joining, sources)));
 }
 
 /// Compares a unit's sums over whole weights and inputs with the chain of fused multiply-adds.
@@ -217,6 +262,95 @@ TEST_CASE("small whole numbers give the same bits as floats, and so do those jus
     compare_whole_numbers(simd, 1, 9, 9, 40'000);
     compare_whole_numbers(simd, 2, 30'000, 99, 1);  // Sums pass 2^24, and round.
   }
+}
+
+/// Changes a share of the inputs before each pass, to values of at most `input_max` in size.
+void compare_mended_sums(const simd_target& simd, std::size_t lanes, float weight_max,
+                         float input_max) {
+  constexpr std::size_t size = 381;
+  const auto whole = [](std::vector<float> values, float greatest) {
+    for (float& value : values) {
+      value = std::clamp(std::round(1.5F * value * greatest), -greatest, greatest) + 0.0F;
+    }
+    return values;
+  };
+  auto weights = whole(random_floats(size * size, 1), weight_max);
+  const registry types = test_types();
+  network net;
+  const layer_id cells = net.add({"cells", "adder", size});
+  net.connect({net.output(cells, "y"), cells, "in", pattern::complete{}, 0.0F});
+  net.reserve_lanes(lanes);
+  host running(net, {}, types, 1, {.threads = 1, .simd = simd});
+  running.set_lanes(lanes);
+  running.assign(cells, "in.weights", field_values::of(weights, size));
+  std::vector<float> x(size * lanes);
+  std::uint64_t pass = 0;
+  for (const std::uint64_t percent : {100, 0, 3, 10, 0, 1, 90, 5, 5, 5}) {
+    const auto fresh = whole(random_floats(x.size(), 10 + ++pass), input_max);
+    for (std::size_t at = 0; at < x.size(); ++at) {
+      x[at] = scramble(pass << 32U | at) % 100 < percent ? fresh[at] : x[at];
+    }
+    if (pass == 8) {
+      std::ranges::reverse(weights);
+      running.assign(cells, "in.weights", field_values::of(weights, size));
+    }
+    std::vector<float> wanted(x.size());
+    for (std::size_t cell = 0; cell < wanted.size(); ++cell) {
+      for (std::size_t source = 0; source < size; ++source) {
+        wanted[cell] = std::fma(x[source * lanes + cell % lanes],
+                                weights[cell / lanes * size + source], wanted[cell]);
+      }
+    }
+    running.assign(cells, "y", field_values::of(x, lanes));
+    INFO("pass ", pass, " with weights to ", weight_max, " and inputs to ", input_max);
+    REQUIRE(same_bits(read(running, cells, "in"), wanted));
+  }
+}
+
+TEST_CASE("sums of whole numbers are the same when few of their inputs have changed") {
+  for (const simd_target& simd : simd_targets()) {
+    INFO(simd.name);
+    compare_mended_sums(simd, 1, 127, 1);
+    compare_mended_sums(simd, 5, 127, 16);
+    compare_mended_sums(simd, 2, 127, 64);  // A change would not fit a byte.
+    compare_mended_sums(simd, 2, 900, 9);
+    compare_mended_sums(simd, 1, 2, 20'000);  // Nor this 16 bits.
+    compare_mended_sums(simd, 1, 4'000, 11);  // A sum is exact in a float, but not every change.
+  }
+}
+
+TEST_CASE("rows that several threads copy reach their lanes") {
+  constexpr std::size_t width = 1000;
+  constexpr std::size_t lanes = 37;
+  const std::vector<float> table = random_floats(50 * width, 3);
+  const auto row_at = [&](std::uint64_t step, std::size_t lane) {
+    return std::span(table).subspan(scramble(step * lanes + lane) % 50 * width, width);
+  };
+  const registry types = test_types();
+  network net;
+  const layer_id cells = net.add({"cells", "adder", 8});
+  const channel_id rows = net.feed<float>("row", width);
+  net.connect({rows, cells, "in", pattern::complete{}, uniform{-1, 1}});
+  net.connect({net.output(cells, "y"), cells, "in", pattern::one_to_one{}});  // All steps count.
+  net.reserve_lanes(lanes);
+  const auto digest_with = [&](const feeder& source, std::size_t threads) {
+    host running(net, {make_ring(4)}, types, 1, {.threads = threads});
+    running.set_lanes(lanes);
+    running.repeat({.phases = {{{cells}}}, .feeders = {source}}, 30);
+    return running.digest();
+  };
+  const feeder by_rows = feeder::of_rows<float>(rows, row_at);
+  const std::uint64_t wanted = digest_with(
+      feeder::of<float>(rows,
+                        [&](std::uint64_t step, std::span<float> values) {
+                          for (std::size_t lane = 0; lane < lanes; ++lane) {
+                            std::ranges::copy(row_at(step, lane), &values[lane * width]);
+                          }
+                        }),
+      1);
+  CHECK(digest_with(by_rows, 1) == wanted);
+  CHECK(digest_with(by_rows, 4) == wanted);
+  CHECK(digest_with({by_rows.channel, by_rows.element, by_rows.fill}, 1) == wanted);
 }
 
 TEST_CASE("sums of bytes that all pull one way do not overflow") {
