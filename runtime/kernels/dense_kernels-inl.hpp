@@ -284,6 +284,16 @@ struct descend_panels {
   static HWY_NOINLINE void run(std::size_t panel, std::size_t source, const descent_pass& pass) {
     constexpr std::size_t vectors = Panels * panel_vectors;
     const auto& factors = pass.step.factors;
+    const std::size_t panel_stride = pass.weights.sources * panel_units;
+    const std::size_t first = panel * panel_stride + source * panel_units;
+    float* const weights = pass.weights.values + first;
+    // They arrive while the sums are made.
+    GANGLION_UNROLL
+    for (std::size_t i = 0; i < Rows * Panels; ++i) {
+      const std::size_t at = i / Panels * panel_units + i % Panels * panel_stride;
+      __builtin_prefetch(weights + at, 1);
+      __builtin_prefetch(pass.velocities != nullptr ? pass.velocities + first + at : weights, 1);
+    }
     vector sums[Rows][vectors];
     GANGLION_UNROLL
     for (std::size_t i = 0; i < Rows * vectors; ++i) {
@@ -294,9 +304,6 @@ struct descend_panels {
          panel_units, factors.stride, factors.lanes},
         sums);
 
-    const std::size_t panel_stride = pass.weights.sources * panel_units;
-    const std::size_t first = panel * panel_stride + source * panel_units;
-    float* const weights = pass.weights.values + first;
     const vector scale = hn::Set(floats, pass.step.scale);
     if (pass.velocities == nullptr) {
       GANGLION_UNROLL

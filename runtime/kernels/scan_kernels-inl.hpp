@@ -78,11 +78,50 @@ inline bool all_finite(const float* values, std::size_t count) {
   return bits == 0;
 }
 
-/// A plain loop, which the compiler vectorises for the target.
+#if HWY_TARGET != HWY_SCALAR
+/// Adds the hashes of whole vectors of values to `sum`, and returns how many values that were. Few
+/// targets can multiply 64 bits, and what the compiler makes of `scramble` there is slow.
+inline std::size_t hash_vectors(std::uint64_t key, std::span<const std::uint32_t> members,
+                                const float* values, std::uint64_t& sum) {
+  constexpr hn::RebindToUnsigned<panel_tag> halves;
+  constexpr hn::Repartition<std::uint64_t, panel_tag> wholes;
+  using whole_vector = hn::Vec<decltype(wholes)>;
+  const auto times = [&](whole_vector a, std::uint64_t b) HWY_ATTR {
+    const auto low_product = [&](whole_vector x, std::uint64_t y) HWY_ATTR {
+      return hn::MulEven(hn::BitCast(halves, x), hn::BitCast(halves, hn::Set(wholes, y)));
+    };
+    const auto cross = hn::Add(low_product(a, b >> 32U), low_product(hn::ShiftRight<32>(a), b));
+    return hn::Add(low_product(a, b), hn::ShiftLeft<32>(cross));
+  };
+  const auto hash = [&](hn::Vec<decltype(halves)> pairs) HWY_ATTR {
+    auto value = hn::Xor(hn::BitCast(wholes, pairs), hn::Set(wholes, key));
+    value = times(hn::Xor(value, hn::ShiftRight<30>(value)), 0xbf58476d1ce4e5b9U);
+    value = times(hn::Xor(value, hn::ShiftRight<27>(value)), 0x94d049bb133111ebU);
+    return hn::Xor(value, hn::ShiftRight<31>(value));
+  };
+  const vector nan = hn::Set(floats, std::numeric_limits<float>::quiet_NaN());
+  auto sums = hn::Zero(wholes);
+  std::size_t index = 0;
+  for (; index + width <= members.size(); index += width) {
+    const vector value = hn::LoadU(floats, values + index);
+    const auto bits = hn::BitCast(halves, hn::IfThenElse(hn::Eq(value, value), value, nan));
+    const auto ids = hn::LoadU(halves, &members[index]);
+    sums = hn::Add(sums, hn::Add(hash(hn::InterleaveLower(halves, bits, ids)),
+                                 hash(hn::InterleaveUpper(halves, bits, ids))));
+  }
+  sum += hn::GetLane(hn::SumOfLanes(wholes, sums));
+  return index;
+}
+#endif
+
 inline std::uint64_t hash_floats(std::uint64_t key, std::span<const std::uint32_t> members,
                                  const float* values) {
   std::uint64_t sum = 0;
-  for (std::size_t index = 0; index < members.size(); ++index) {
+  std::size_t index = 0;
+#if HWY_TARGET != HWY_SCALAR
+  index = members.size() >= width ? hash_vectors(key, members, values, sum) : 0;
+#endif
+  for (; index < members.size(); ++index) {
     const float value =
         std::isnan(values[index]) ? std::numeric_limits<float>::quiet_NaN() : values[index];
     sum += scramble(key ^ (std::uint64_t{members[index]} << 32U | std::bit_cast<uint32_t>(value)));
