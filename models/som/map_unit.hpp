@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 
 #include <ganglion/reduction.hpp>
 #include <ganglion/unit.hpp>
@@ -55,6 +56,56 @@ struct map_unit : unit_type {
           strength[u] = apart <= now.reach_squared ? pull : 0.0F;
         })
         .then(in.pull(strength));
+    if constexpr (!Wraps) {
+      unit_loop& body = definition().processes.back()->body;
+      body = [this, adapt = body](const unit_run& run) { adapt_within_reach(adapt, run); };
+    }
+  }
+
+private:
+  /// Once the radius has shrunk, most rows of the lattice are out of reach, and need no exp. Rows
+  /// rise with the units, so those within reach are one run.
+  void adapt_within_reach(const unit_loop& adapt, const unit_run& run) const {
+    constexpr std::size_t grain = 64;  // Units that are passed over together.
+    if (run.lanes > 1 || run.end - run.first <= grain) {
+      return adapt(run);
+    }
+    const unit any(0, 0, run.stride);
+    const float* const rows = &y[any];
+    const float winner_row = cells.place_of(winner[any].member).y;
+    const auto is_beyond = [&](float rows_apart) {
+      return rows_apart > 0 &&
+             cells.squared_distance<false>({0, rows_apart}, {0, 0}) > around[any].reach_squared;
+    };
+    std::size_t first = run.first;
+    while (first + grain <= run.end && is_beyond(winner_row - rows[first + grain - 1])) {
+      first += grain;
+    }
+    std::size_t end = run.end;
+    while (end >= first + grain && is_beyond(rows[end - grain] - winner_row)) {
+      end -= grain;
+    }
+    // The shell may have set a unit's row to anything.
+    if ((first > run.first &&
+         !all_hold({rows + run.first, rows + first}, rows[first - 1], std::less_equal())) ||
+        (end < run.end &&
+         !all_hold({rows + end, rows + run.end}, rows[end], std::greater_equal()))) {
+      return adapt(run);
+    }
+    float* const strengths = &strength[any];
+    std::fill(strengths + run.first, strengths + first, 0.0F);
+    adapt({first, end, 1, run.stride});
+    std::fill(strengths + end, strengths + run.end, 0.0F);
+  }
+
+  /// Unlike `std::all_of`, it vectorises.
+  template <class Relation>
+  static bool all_hold(std::span<const float> values, float bound, Relation relation) {
+    std::uint32_t holding = 0;
+    for (const float value : values) {
+      holding += relation(value, bound) ? 1 : 0;
+    }
+    return holding == values.size();
   }
 };
 

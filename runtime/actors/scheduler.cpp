@@ -10,6 +10,7 @@
 #include <deque>
 
 #include <ganglion/random.hpp>
+#include <ganglion/run_options.hpp>
 
 #include "actors/crowding.hpp"
 #include "actors/shared_work.hpp"
@@ -142,7 +143,7 @@ public:
       lend_actors(*until);
     }
     do {
-      for (int spins = 0; spins < 256; ++spins) {
+      for (int spins = 0; spins < owner_->spins_between_yields_; ++spins) {
         if (owner_->look_for_mail_ && spins % 8 == 0) {
           owner_->look_for_mail_();
         }
@@ -243,7 +244,10 @@ private:
 scheduler::scheduler(caf::actor_system& system, std::size_t threads,
                      std::optional<std::uint64_t> delivery_seed,
                      std::function<void()> look_for_mail)
-    : abstract_coordinator(system), look_for_mail_(std::move(look_for_mail)) {
+    : abstract_coordinator(system),
+      look_for_mail_(std::move(look_for_mail)),
+      // A message that comes during a yield is late by a microsecond or more.
+      spins_between_yields_(look_for_mail_ || threads > core_count() ? 256 : 1024) {
   while (workers_.size() < (delivery_seed ? 1 : threads)) {
     workers_.push_back(std::make_unique<worker>(*this, delivery_seed));
   }

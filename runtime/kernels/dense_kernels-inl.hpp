@@ -22,8 +22,6 @@ constexpr std::size_t pull_tile_panels = std::max<std::size_t>(1, 4 / panel_vect
 /// A batch passes over this many sources at a time, so that a panel's share stays in the L1 cache.
 constexpr std::size_t batch_sources = many_registers ? 96 : 256;
 
-constexpr std::size_t floats_in_a_line = 16;
-
 /// The factors of a tile of sums. Row r, vector v gains a term from
 /// scalars[r * row_step + t * scalar_step] and vectors[offset_of(v) + t * vector_step], for each t.
 struct tile_terms {
@@ -64,7 +62,6 @@ struct dense_pass {
   source_values x;
   lane_table<float> sums;
   const std::uint32_t* holes = nullptr;
-  std::size_t first_panel = 0;
 };
 
 template <summand Term, std::size_t Panels>
@@ -80,29 +77,10 @@ struct accumulate_lanes {
       sums[i / vectors][i % vectors] =
           hn::LoadU(floats, first_sum + i / vectors * stride + i % vectors * width);
     }
-    tile_terms terms{pass.x.lane(lane) + pass.sources.first,
-                     pass.x.lane_stride,
-                     1,
+    add_terms<Term>({pass.x.lane(lane) + pass.sources.first, pass.x.lane_stride, 1,
                      pass.weights + panel * pass.panel_stride + pass.sources.first * panel_units,
-                     pass.panel_stride,
-                     panel_units,
-                     pass.sources.end - pass.sources.first};
-    // Another core has mostly written a batch's inputs, so the next tile's are fetched meanwhile.
-    if (Rows > 1 && panel == pass.first_panel && lane + Rows < pass.sums.lanes) {
-      const std::size_t ahead = std::min(Rows, pass.sums.lanes - lane - Rows) * terms.row_step;
-      for (tile_terms line = terms; terms.count >= floats_in_a_line; line = terms) {
-        GANGLION_UNROLL
-        for (std::size_t row = 0; row < Rows; ++row) {
-          __builtin_prefetch(line.scalars + row * line.row_step + ahead);
-        }
-        line.count = floats_in_a_line;
-        add_terms<Term>(line, sums);
-        terms.scalars += floats_in_a_line;
-        terms.vectors += floats_in_a_line * panel_units;
-        terms.count -= floats_in_a_line;
-      }
-    }
-    add_terms<Term>(terms, sums);
+                     pass.panel_stride, panel_units, pass.sources.end - pass.sources.first},
+                    sums);
     GANGLION_UNROLL
     for (std::size_t i = 0; i < Rows * vectors; ++i) {
       hn::StoreU(sums[i / vectors][i % vectors], floats,
@@ -163,7 +141,7 @@ template <summand Term>
 void accumulate_dense_as(const dense_weights<const float>& weights, source_values x,
                          lane_table<float> sums) {
   dense_pass pass{weights.values, weights.sources * panel_units, {0, weights.sources}, x, sums,
-                  weights.holes,  weights.panels.first};
+                  weights.holes};
   if (sums.lanes == 1) {
     in_tiles<single_tile_panels, accumulate_panels<Term, 1>>(weights.panels, pass);
     return;

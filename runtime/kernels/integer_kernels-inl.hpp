@@ -19,37 +19,55 @@
 HWY_BEFORE_NAMESPACE();
 namespace ganglion::HWY_NAMESPACE {
 
-/// Returns where it stopped: before the first vector that is cut short or does not fit.
+/// Narrows the whole vectors of a range, and takes them off it. Returns whether all of them fit.
 template <class Tag>
-HWY_INLINE std::size_t narrow_vectors(Tag tag, const float* values, index_range range,
-                                      std::int16_t* narrow, float& greatest) {
+HWY_INLINE bool narrow_vectors(Tag tag, const float* values, index_range& range,
+                               std::int16_t* narrow, float& greatest) {
   constexpr hn::RebindToSigned<Tag> integers;
   constexpr hn::Rebind<std::int16_t, Tag> shorts;
+  // Adding it rounds to a whole number, and leaves that in the low bits.
+  const auto rounder = hn::Set(tag, 0x1.8p23F);
   auto sizes = hn::Set(tag, greatest);
-  for (; range.first + hn::Lanes(tag) <= range.end; range.first += hn::Lanes(tag)) {
-    const auto exact = hn::LoadU(tag, values + range.first);
-    if (!hn::AllTrue(tag, hn::Le(hn::Abs(exact), hn::Set(tag, INT16_MAX)))) {
-      break;
-    }
-    const auto whole = hn::ConvertTo(integers, exact);
-    if (!hn::AllTrue(integers, hn::Eq(hn::BitCast(integers, exact),
-                                      hn::BitCast(integers, hn::ConvertTo(tag, whole))))) {
-      break;
-    }
-    hn::StoreU(hn::DemoteTo(shorts, whole), shorts, narrow + range.first);
+  auto differences = hn::Zero(integers);
+  std::size_t at = range.first;
+  for (const std::size_t end = range.end; at + hn::Lanes(tag) <= end; at += hn::Lanes(tag)) {
+    const auto exact = hn::LoadU(tag, values + at);
+    const auto shifted = hn::Add(exact, rounder);
+    const auto whole = hn::Sub(hn::BitCast(integers, shifted), hn::BitCast(integers, rounder));
+    differences = hn::Or(differences, hn::Xor(hn::BitCast(integers, exact),
+                                              hn::BitCast(integers, hn::ConvertTo(tag, whole))));
+    hn::StoreU(hn::DemoteTo(shorts, whole), shorts, narrow + at);
     sizes = hn::Max(sizes, hn::Abs(exact));
   }
+  range.first = at;
   greatest = hn::GetLane(hn::MaxOfLanes(tag, sizes));
-  return range.first;
+  return hn::AllTrue(integers, hn::Eq(differences, hn::Zero(integers))) && greatest <= INT16_MAX;
 }
 
 inline std::optional<float> try_to_narrow(const float* values, std::size_t count,
                                           std::int16_t* narrow) {
+  constexpr std::size_t part_size = 512;  // Most nets fail at once.
   float greatest = 0;
-  const std::size_t rest = narrow_vectors(floats, values, {0, count}, narrow, greatest);
-  return narrow_vectors(hn::CappedTag<float, 1>(), values, {rest, count}, narrow, greatest) == count
-             ? std::optional(greatest)
-             : std::nullopt;
+  for (std::size_t first = 0; first < count; first += part_size) {
+    index_range part{first, std::min(first + part_size, count)};
+    if (!narrow_vectors(floats, values, part, narrow, greatest) ||
+        !narrow_vectors(hn::CappedTag<float, 1>(), values, part, narrow, greatest)) {
+      return std::nullopt;
+    }
+  }
+  return greatest;
+}
+
+/// A plain loop, which the compiler vectorises for the target.
+inline std::uint32_t pack_bytes(std::span<const std::int16_t> values, std::int32_t* words) {
+  auto* const bytes = reinterpret_cast<unsigned char*>(words);
+  std::uint32_t sum = 0;
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    const std::int16_t value = values[index];
+    bytes[index] = static_cast<unsigned char>(value);
+    sum += value;
+  }
+  return sum;
 }
 
 constexpr hn::RebindToSigned<panel_tag> panel_integers;
@@ -192,7 +210,13 @@ struct updated_panels {
 
 template <class Sums>
 void update_integers(const integer_update& update) {
-  in_tiles<single_tile_panels, updated_panels<Sums>>(update.pass.panels, update);
+  // The lanes of a batch come back to a tile's weights, so those should fit the L1 cache.
+  constexpr std::size_t batch_panels = 2;
+  if (update.pass.sums.lanes == 1) {
+    in_tiles<single_tile_panels, updated_panels<Sums>>(update.pass.panels, update);
+  } else {
+    in_tiles<batch_panels, updated_panels<Sums>>(update.pass.panels, update);
+  }
 }
 
 template <class Sums, std::size_t Rows, std::size_t Panels>

@@ -277,7 +277,7 @@ std::optional<float> integer_weights::pack_inputs(source_values x, std::size_t s
   const std::size_t words = words_for<Narrow>(sources);
   inputs_.resize(lanes * words);
   starts_.resize(lanes);
-  std::vector<Narrow> packed(words * per_word<Narrow>);
+  line_.resize(words * per_word<Narrow>);  // The last word is filled up with zeros.
   float greatest = 0;
   for (std::size_t lane = 0; lane < lanes; ++lane) {
     const auto found = kernels_->try_to_narrow(x.lane(lane), sources, line_.data());
@@ -285,12 +285,14 @@ std::optional<float> integer_weights::pack_inputs(source_values x, std::size_t s
       return std::nullopt;
     }
     greatest = std::max(greatest, *found);
-    std::ranges::transform(line_, packed.begin(),
-                           [](std::int16_t value) { return static_cast<Narrow>(value); });
-    // It may wrap, as the kernel's sums do.
-    starts_[lane] = static_cast<std::int32_t>(
-        0U - weight_offset<Narrow> * std::accumulate(line_.begin(), line_.end(), 0U));
-    std::memcpy(&inputs_[lane * words], packed.data(), words * sizeof(std::int32_t));
+    if constexpr (sizeof(Narrow) == 1) {
+      // It may wrap, as the kernel's sums do.
+      starts_[lane] = static_cast<std::int32_t>(
+          0U - weight_offset<Narrow> * kernels_->pack_bytes(line_, &inputs_[lane * words]));
+    } else {
+      starts_[lane] = 0;
+      std::memcpy(&inputs_[lane * words], line_.data(), words * sizeof(std::int32_t));
+    }
   }
   return greatest;
 }

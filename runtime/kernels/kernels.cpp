@@ -24,10 +24,12 @@ HWY_BEFORE_NAMESPACE();
 namespace ganglion::HWY_NAMESPACE {
 
 const kernel_set* target_kernels() {
-  static constexpr kernel_set kernels{
-      accumulate_dense,     pull_dense,        descend_dense, descend_row, accumulate_sparse,
-      accumulate_by_source, accumulate_shared, try_to_narrow, in_pairs,    in_fours,
-      find_least,           all_finite,        hash_floats,   add_poisson, scatter_sources};
+  static constexpr kernel_set kernels{accumulate_dense,  pull_dense,        descend_dense,
+                                      descend_row,       accumulate_sparse, accumulate_by_source,
+                                      accumulate_shared, try_to_narrow,     pack_bytes,
+                                      in_pairs,          in_fours,          find_least,
+                                      all_finite,        hash_floats,       add_poisson,
+                                      scatter_sources};
   return &kernels;
 }
 

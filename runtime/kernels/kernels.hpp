@@ -143,6 +143,8 @@ struct kernel_set {
   /// Returns the greatest magnitude, if each value is exactly an `int16_t`.
   std::optional<float> (*try_to_narrow)(const float* values, std::size_t count,
                                         std::int16_t* narrow);
+  /// Of values that each fit a byte. Returns their sum, which may wrap.
+  std::uint32_t (*pack_bytes)(std::span<const std::int16_t> values, std::int32_t* words);
   /// Both factors are `int16_t`.
   integer_kernels in_pairs;
   /// Weights are `uint8_t`, and x is `int8_t`. Nulls where the processor has no such operation.

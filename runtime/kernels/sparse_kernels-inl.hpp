@@ -131,6 +131,7 @@ template <summand Term>
 void accumulate_shared_as(const shared_run& run, index_range units, const float* x, float* sums) {
   units.first = accumulate_strips<Term, 6>(floats, run, units, x, sums);
   units.first = accumulate_strips<Term, 1>(floats, run, units, x, sums);
+  units.first = accumulate_strips<Term, 1>(hn::CappedTag<float, 4>(), run, units, x, sums);
   accumulate_strips<Term, 1>(hn::CappedTag<float, 1>(), run, units, x, sums);
 }
 
