@@ -27,12 +27,18 @@ float below_one(std::uint64_t bits) {
   return static_cast<float>(static_cast<std::int32_t>(bits >> 40U)) * 0x1p-24F;
 }
 
-constexpr std::size_t batch_size = 32;
+constexpr std::uint32_t batch_size = 32;
 
-/// The first two words of Philox, for each of a run of moments.
+enum class run_of { moments, subjects };
+
+/// The first two words of Philox, for each of a run of draws.
 struct word_batch {
   std::array<std::uint32_t, batch_size> high;
   std::array<std::uint32_t, batch_size> low;
+
+  std::uint64_t word(std::size_t index) const {
+    return std::uint64_t{high[index]} << 32U | low[index];
+  }
 };
 
 // The compiler vectorises the loop.
@@ -40,14 +46,15 @@ struct word_batch {
 [[gnu::target_clones("avx2", "default"), gnu::flatten]]
 #endif
 word_batch
-draw_batch(std::uint64_t key, draw first) {
+draw_batch(std::uint64_t key, draw first, run_of rising) {
   const philox4x32_key_t halves{{low_half(key), high_half(key)}};
   word_batch batch{};
   for (std::uint32_t index = 0; index < batch_size; ++index) {
-    const std::uint32_t moment = low_half(first.moment) + index;
-    const std::uint32_t carry = moment < index ? 1 : 0;
+    const std::uint32_t moments = rising == run_of::moments ? index : 0;
+    const std::uint32_t moment = low_half(first.moment) + moments;
+    const std::uint32_t carry = moment < moments ? 1 : 0;
     const philox4x32_ctr_t counter{
-        {first.subject, moment, high_half(first.moment) + carry, first.variant}};
+        {first.subject + index - moments, moment, high_half(first.moment) + carry, first.variant}};
     const auto words = philox4x32(counter, halves);
     batch.high[index] = words[0];
     batch.low[index] = words[1];
@@ -82,9 +89,10 @@ void randomness::for_each_moment(draw first, std::size_t count, Take take) const
   constexpr std::size_t worthwhile_min = 6;
   std::size_t done = 0;
   while (count - done >= worthwhile_min) {
-    const word_batch batch = draw_batch(key_, {first.subject, first.moment + done, first.variant});
+    const word_batch batch =
+        draw_batch(key_, {first.subject, first.moment + done, first.variant}, run_of::moments);
     for (std::size_t index = 0; index < batch_size && done < count; ++index, ++done) {
-      take(done, std::uint64_t{batch.high[index]} << 32U | batch.low[index]);
+      take(done, batch.word(index));
     }
   }
   for (; done < count; ++done) {
@@ -128,8 +136,13 @@ std::uint32_t randomness::below(std::uint32_t bound, draw which) const {
 std::vector<std::uint32_t> randomness::permutation(std::size_t count, std::uint64_t moment) const {
   std::vector<std::uint32_t> order(count);
   std::iota(order.begin(), order.end(), 0U);
+  word_batch batch{};
   for (std::uint32_t last = 1; last < count; ++last) {
-    std::swap(order[last], order[below(last + 1, {.subject = last, .moment = moment})]);
+    if (last % batch_size == 0 || last == 1) {
+      batch = draw_batch(key_, {.subject = last - last % batch_size, .moment = moment},
+                         run_of::subjects);
+    }
+    std::swap(order[last], order[batch.word(last % batch_size) % (std::uint64_t{last} + 1)]);
   }
   return order;
 }

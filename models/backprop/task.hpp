@@ -15,6 +15,20 @@ struct score {
 
 inline const std::vector<std::string> output_names{"softmax", "sigmoid", "linear"};
 
+/// What the outputs should be, for each row of some examples.
+class target_rows {
+public:
+  std::span<const float> operator[](std::size_t row) const;
+
+private:
+  friend class task;
+
+  std::size_t width_ = 0;
+  std::span<const std::uint32_t> classes_;  ///< Empty for numeric targets.
+  /// Row after row. For classes, a 1 among zeros, of which each class has its own view.
+  std::vector<float> values_;
+};
+
 /// What the outputs are to learn: the labels as numbers, or one output for each class.
 class task {
 public:
@@ -46,7 +60,7 @@ public:
   const std::vector<double>& offsets() const { return offsets_; }
   const std::vector<double>& divisors() const { return divisors_; }
   /// What the net is to learn.
-  float scaled_target(const examples& part, std::size_t row, std::size_t output) const;
+  target_rows scaled_targets(const examples& part) const;
   /// Turns the net's outputs into the targets' own units.
   void unscale(matrix& outputs) const;
 

@@ -160,11 +160,11 @@ private:
     const site_call call = std::exchange(call_, {});
     const reading value = site_.read(call.use, the_one_unit(), call.tick->latches);
     const float* lanes = value.values.lane(0);
-    draft_message<site_value> answer;
+    draft_message<site_value> answer(home());
     answer->input = call.use.input;
     answer->lanes.assign(lanes, lanes + site_.float_count());
     answer->stamp = (*value.stamps)[0];
-    answer.send(*call.receiver, home());
+    answer.send(*call.receiver);
   }
 
   unit_place place_;
@@ -205,7 +205,7 @@ private:
       return;
     }
     const tick_ptr tick = std::exchange(tick_, {});
-    draft_message<turn_result> result;
+    draft_message<turn_result> result(home());
     result->layer = place_.layer;
     result->position = place_.position;
     turn_call call = tick->call;
@@ -218,7 +218,7 @@ private:
     if (const layer_schema& layer = net.at(place_.layer); !layer.outputs.empty()) {
       output_copies::read(layer, net, unit_.store(), result->outputs);
     }
-    result.send(place_.pe_actor(), home());
+    result.send(place_.pe_actor());
   }
 
   void send_commands(const tick_ptr& tick) {
@@ -300,7 +300,10 @@ void actor_population::take(turn_result& result) {
     outputs_.write(result.position, result.outputs.data());
   }
   if (mail() != nullptr) {
-    move_append(messages_sent(), sent_by_unit_[result.position]);
+    for (sent_message& each : sent_by_unit_[result.position]) {
+      messages_sent().push_back(std::move(each));
+    }
+    sent_by_unit_[result.position].clear();
     mail()->note_idle(result.position);
   }
   firings().merge(std::move(result.fired));

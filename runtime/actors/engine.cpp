@@ -102,9 +102,9 @@ private:
     if (!target) {
       directory_->others->send(neighbour, packets);
     } else if (packets.size() == 1) {
-      draft_message<lone_packet> message;
+      draft_message<lone_packet> message(home());
       message->item = std::move(packets.front());
-      message.send(target, home());
+      message.send(target);
     } else {
       tell(target, link_message{std::move(packets)});
     }
@@ -273,8 +273,8 @@ bool engine::sleep(std::chrono::milliseconds time_max) {
   return system_->directory.threads->sleep(time_max);
 }
 
-void engine::share_work(std::size_t parts, const std::function<void(std::size_t)>& work) {
-  system_->directory.threads->share_work(parts, work);
+idle_work& engine::spare_time() {
+  return system_->directory.threads->spare_time();
 }
 
 stall_report engine::inquire() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "actors/idle_work.hpp"
 #include "partition/partitioned_model.hpp"
 #include "protocol/packet.hpp"
 #include "protocol/timed_turn.hpp"
@@ -39,8 +40,8 @@ public:
   bool run_until(const std::function<bool()>& done);
   /// Waits for a message to one of this thread's actors. Returns false if none has come.
   bool sleep(std::chrono::milliseconds time_max);
-  /// Calls `work`, which must not throw, for each part. Threads that have nothing to do help.
-  void share_work(std::size_t parts, const std::function<void(std::size_t)>& work);
+  /// What its threads do while they wait for a message. The caller is the owner.
+  idle_work& spare_time();
   /// Asks each node what it waits for.
   stall_report inquire();
 

@@ -9,7 +9,6 @@
 
 #include "actors/engine.hpp"
 #include "actors/scheduler.hpp"
-#include "actors/spare_elements.hpp"
 
 namespace ganglion {
 
@@ -28,23 +27,25 @@ struct actor_directory {
 template <class Message>
 class draft_message {
 public:
-  Message& operator*() const { return spare_elements<Message>::message_in(*element_); }
-  Message* operator->() const { return &**this; }
-
   /// `sender` is the caller's thread, or null if that runs no actors.
-  void send(const caf::actor& receiver, home_thread* sender) {
-    receiver->enqueue(std::move(element_), sender);
-  }
+  explicit draft_message(home_thread* sender)
+      : sender_(sender),
+        element_(sender != nullptr ? sender->spares().take<Message>() : make_element<Message>()) {}
+
+  Message& operator*() const { return message_in<Message>(*element_); }
+  Message* operator->() const { return &**this; }
+  void send(const caf::actor& receiver) { receiver->enqueue(std::move(element_), sender_); }
 
 private:
-  caf::mailbox_element_ptr element_ = spare_elements<Message>::of_this_thread().take();
+  home_thread* sender_;
+  caf::mailbox_element_ptr element_;
 };
 
 template <class Message>
 void send_message(const caf::actor& receiver, Message message, home_thread* sender) {
-  draft_message<Message> draft;
+  draft_message<Message> draft(sender);
   *draft = std::move(message);
-  draft.send(receiver, sender);
+  draft.send(receiver);
 }
 
 /// A CAF actor that always runs on one thread, and that says who it was if it fails. The directory,
@@ -82,12 +83,11 @@ protected:
     // This library makes them all, so a type has one address. To compare names would be slow.
     const std::type_info* const type = &typeid(*element.get());
     const auto try_as = [&]<class Message>(std::type_identity<Message>) {
-      using spares = spare_elements<Message>;
-      if (type != &typeid(typename spares::element)) {
+      if (type != &typeid(caf::mailbox_element_vals<Message>)) {
         return false;
       }
-      self.on(spares::message_in(*element));
-      spares::of_this_thread().keep(std::move(element));
+      self.on(message_in<Message>(*element));
+      self.home()->spares().template keep<Message>(std::move(element));
       return true;
     };
     (try_as(std::type_identity<Messages>()) || ...);

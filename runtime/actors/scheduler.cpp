@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <boost/container/small_vector.hpp>
 #include <caf/abstract_actor.hpp>
-#include <caf/make_counted.hpp>
 #include <caf/resumable.hpp>
 #include <deque>
 
@@ -13,7 +12,6 @@
 #include <ganglion/run_options.hpp>
 
 #include "actors/crowding.hpp"
-#include "actors/shared_work.hpp"
 
 namespace ganglion {
 
@@ -66,7 +64,7 @@ public:
     hand_over(message.get(), [&] { letters_.push_back({&receiver, std::move(message)}); });
   }
 
-  /// For CAF's own actors and other jobs that have no home.
+  /// For CAF's own actors, which have no home.
   void adopt(caf::resumable* job) {
     hand_over(job, [&] { adopted_.push_back(job); });
   }
@@ -150,7 +148,9 @@ public:
         if (has_work()) {
           return true;
         }
-        hwy::Pause();
+        if (!owner_->spare_time_.try_a_part()) {
+          hwy::Pause();
+        }
       }
       std::this_thread::yield();  // There may be more threads than cores.
     } while (!owner_->is_halted_ && crowding::clock::now() - start < spin_time);
@@ -301,15 +301,6 @@ bool scheduler::run_until(const std::function<bool()>& done) {
 bool scheduler::sleep(std::chrono::milliseconds time_max) {
   std::unique_lock guard(sleep_mutex_);
   return workers_.front()->sleep_for_job(guard, time_max);
-}
-
-void scheduler::share_work(std::size_t parts, const std::function<void(std::size_t)>& work) {
-  const auto job = caf::make_counted<shared_work>(parts, work);
-  for (std::size_t other = 1; other < std::min(parts, workers_.size()); ++other) {
-    job->ref();
-    workers_[other]->adopt(job.get());
-  }
-  job->finish();
 }
 
 void scheduler::start() {

@@ -11,13 +11,18 @@
 #include <optional>
 #include <thread>
 
+#include "actors/idle_work.hpp"
+#include "actors/spare_elements.hpp"
+
 namespace ganglion {
 
-/// The thread on which an actor always runs. Only that thread may call `exec_later`.
+/// The thread on which an actor always runs. Only that thread may call `exec_later` and `spares`.
 class home_thread : public caf::execution_unit {
 public:
   home_thread(caf::actor_system* system, std::atomic<std::size_t>& spawned)
       : execution_unit(system), spawned_(&spawned) {}
+
+  spare_elements& spares() { return spares_; }
 
   void count_spawn() { ++*spawned_; }
   /// The actors of all threads that were spawned since the last call.
@@ -29,6 +34,7 @@ public:
 
 private:
   std::atomic<std::size_t>* spawned_;
+  spare_elements spares_;
 };
 
 /// A CAF scheduler for steps of a few microseconds.
@@ -50,13 +56,12 @@ public:
 
   std::size_t thread_count() const { return workers_.size(); }
   home_thread* home(std::size_t thread) const;
+  idle_work& spare_time() { return spare_time_; }
 
   /// Works as thread 0 until `done` holds. Returns false if no actor has a message before that.
   bool run_until(const std::function<bool()>& done);
   /// Waits until thread 0 has a message. Returns false if that takes too long.
   bool sleep(std::chrono::milliseconds time_max);
-  /// For thread 0. Calls `work` for each part, with the help of any thread that gets round to it.
-  void share_work(std::size_t parts, const std::function<void(std::size_t)>& work);
   /// Ends the other threads, and drops the messages that wait.
   void halt();
 
@@ -73,6 +78,7 @@ private:
   bool all_are_idle() const;
   bool has_lent_mail() const;
 
+  idle_work spare_time_;
   std::vector<std::unique_ptr<worker>> workers_;
   std::vector<std::thread> threads_;
   std::atomic<std::size_t> spawned_ = 0;

@@ -1,62 +1,64 @@
 #pragma once
 
+#include <atomic>
 #include <caf/mailbox_element.hpp>
 #include <memory>
-#include <utility>
+#include <vector>
 
 namespace ganglion {
 
+/// The message of an element that is known to hold one of this type.
+template <class Message>
+Message& message_in(caf::mailbox_element& whole) {
+  return std::get<0>(static_cast<caf::mailbox_element_vals<Message>&>(whole).data());
+}
+
+template <class Message>
+caf::mailbox_element_ptr make_element() {
+  return caf::make_mailbox_element(nullptr, caf::make_message_id(), {}, Message());
+}
+
 /// One thread's mailbox elements whose messages have been handled. A step sends as many as the last
 /// did, and to allocate one costs more than the rest of its way.
-template <class Message>
 class spare_elements {
 public:
-  using element = caf::mailbox_element_vals<Message>;
-
-  spare_elements(const spare_elements&) = delete;
-  spare_elements& operator=(const spare_elements&) = delete;
-
-  static spare_elements& of_this_thread() {
-    thread_local spare_elements own;
-    return own;
-  }
-
-  static Message& message_in(caf::mailbox_element& whole) {
-    return std::get<0>(static_cast<element&>(whole).data());
-  }
-
   /// Its message is as a default constructor leaves it.
+  template <class Message>
   caf::mailbox_element_ptr take() {
-    if (first_ == nullptr) {
-      return caf::make_mailbox_element(nullptr, caf::make_message_id(), {}, Message());
+    auto& spares = pile_of<Message>();
+    if (spares.empty()) {
+      return make_element<Message>();
     }
-    --count_;
-    return caf::mailbox_element_ptr(
-        std::exchange(first_, static_cast<caf::mailbox_element*>(first_->next)));
+    caf::mailbox_element_ptr taken = std::move(spares.back());
+    spares.pop_back();
+    return taken;
   }
 
+  template <class Message>
   void keep(caf::mailbox_element_ptr spent) {
-    if (count_ < bytes_max / sizeof(element)) {
-      std::destroy_at(&message_in(*spent));
-      ::new (&message_in(*spent)) Message;  // `construct_at` would first clear all its bytes.
-      spent->next = first_;
-      first_ = spent.release();
-      ++count_;
+    auto& spares = pile_of<Message>();
+    if (spares.size() < pile_bytes_max / sizeof(caf::mailbox_element_vals<Message>)) {
+      Message* const message = &message_in<Message>(*spent);
+      std::destroy_at(message);
+      ::new (message) Message;  // `construct_at` would first clear all its bytes.
+      spares.push_back(std::move(spent));
     }
   }
 
 private:
-  static constexpr std::size_t bytes_max = std::size_t{1} << 20U;
+  static constexpr std::size_t pile_bytes_max = std::size_t{1} << 20U;
 
-  spare_elements() = default;
-  ~spare_elements() {
-    while (first_ != nullptr) {
-      take();
+  template <class Message>
+  std::vector<caf::mailbox_element_ptr>& pile_of() {
+    static const std::size_t index = type_count_++;
+    if (index >= piles_.size()) {
+      piles_.resize(index + 1);
     }
+    return piles_[index];
   }
 
-  caf::mailbox_element* first_ = nullptr;
-  std::size_t count_ = 0;
+  static inline std::atomic<std::size_t> type_count_ = 0;
+  std::vector<std::vector<caf::mailbox_element_ptr>> piles_;  ///< By type of message.
 };
 
 }  // namespace ganglion

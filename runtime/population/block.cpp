@@ -21,9 +21,12 @@ unit_instance instantiate(const model_context& model, layer_id layer) {
 
 void firing_record::merge(firing_record&& other) {
   count += other.count;
-  move_append(spikes, other.spikes);
   work += other.work;
   is_unsettled |= other.is_unsettled;
+  if (other.spikes.empty() && !other.diverged && other.events.empty() && other.requests.empty()) {
+    return;
+  }
+  move_append(spikes, other.spikes);
   keep_first(diverged, std::move(other.diverged));
   std::ranges::copy(other.events, std::back_inserter(events));
   std::ranges::move(other.requests, std::back_inserter(requests));
@@ -54,6 +57,8 @@ block::block(const model_context& model, layer_id layer, std::span<const std::ui
                                                   type.processes.size() == 1 &&
                                                   type.processes.front()->posts->empty()) {
     only_hears_ = type.processes.front().get();
+    takes_any_message_ = std::ranges::none_of(
+        only_hears_->handlers, [](const event_handler& each) { return bool(each.accepts); });
   }
   const auto is_old = [&](std::uint32_t member) {
     return !model.is_newborn(model.schema().id_of(layer, member));
@@ -118,8 +123,10 @@ GANGLION_FLATTEN void block::take_turn(const turn_call& call, const selection& u
 // With one process and one unit there is nothing to choose, and a turn is mostly that choosing.
 void block::hear_events(const turn_call& call, const selection& unit_alone, firing_record& record) {
   const process_definition& process = *only_hears_;
-  if (!call_own("a condition of the process", process.name,
-                [&] { return mail_->has_event(unit(0, 0, 0), process); })) {
+  const unit own(0, 0, 0);
+  if (!(takes_any_message_ && mail_->messages_waiting(own) > 0) &&
+      !call_own("a condition of the process", process.name,
+                [&] { return mail_->has_event(own, process); })) {
     return;
   }
   run_body(process, unit_alone);

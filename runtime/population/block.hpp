@@ -128,6 +128,7 @@ private:
   std::unique_ptr<inbox_readers> inboxes_;  ///< Only for a free-standing actor.
   /// The process of an actor that has messages and timers, but no inbox and no outbox.
   const process_definition* only_hears_ = nullptr;
+  bool takes_any_message_ = false;  ///< Whether no handler of that process has a condition.
   bool is_in_trial_ = false;
   std::vector<reading> readings_;
   std::vector<float> unread_;  ///< NaN, for the sites that a process does not read.

@@ -23,7 +23,7 @@ struct waiting_message {
   std::size_t bytes() const { return sizeof(head) + head.value_bytes; }
 
   /// The first that accepts it, or null.
-  const event_handler* handler_in(const process_definition& process, unit receiver) const {
+  const event_handler* handler_in(const process_definition& process, const unit& receiver) const {
     for (const event_handler& each : process.handlers) {
       if (each.awaits == event_handler::event::message && each.index == head.type &&
           (!each.accepts || each.accepts(receiver, head.sender, value))) {
@@ -69,7 +69,7 @@ void block_mail::hear(unit receiver, const process_definition& process) {
   hear_messages(receiver, process);
 }
 
-void block_mail::hear_messages(unit receiver, const process_definition& process) {
+void block_mail::hear_messages(const unit& receiver, const process_definition& process) {
   mailbox& box = loan_.mailboxes[receiver.index()];
   const auto try_to_hear = [&](const waiting_message& next) {
     const event_handler* handler = next.handler_in(process, receiver);
@@ -106,12 +106,12 @@ void block_mail::hear_messages(unit receiver, const process_definition& process)
   box.records.resize(end);
 }
 
-void block_mail::refuse(unit sender, std::string_view deed) const {
+void block_mail::refuse(const unit& sender, std::string_view deed) const {
   throw run_error(
       fmt::format("{} {}", describe_address(model_->schema(), address_of(sender)), deed));
 }
 
-std::uint32_t block_mail::require_taken(unit sender, address_range receivers,
+std::uint32_t block_mail::require_taken(const unit& sender, address_range receivers,
                                         const element_type& type) const {
   const schema& net = model_->schema();
   if (index_of(receivers.layer) >= net.layer_count()) {
@@ -166,8 +166,7 @@ void block_mail::send(unit sender, std::span<const address_range> receivers,
       loan_.sent->emplace_back(type_->tick, model_->schema().id_of(from.layer, from.member),
                                sequence, from, number, type.size);
   for (const address_range& each : receivers) {
-    // One wide load of what the caller has just stored in parts would stall.
-    sent.receivers.push_back({each.layer, each.first, each.end});
+    sent.receivers.push_back(each);
   }
   std::memcpy(sent.value.data(), value, type.size);
   type.make_canonical(sent.value.bytes());

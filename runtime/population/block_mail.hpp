@@ -52,9 +52,10 @@ private:
   }
   void replace_timer(unit owner, std::size_t timer, timer_state next);
   /// Returns the number of the type among the net's.
-  std::uint32_t require_taken(unit sender, address_range receivers, const element_type& type) const;
-  [[noreturn]] void refuse(unit sender, std::string_view deed) const;
-  void hear_messages(unit receiver, const process_definition& process);
+  std::uint32_t require_taken(const unit& sender, address_range receivers,
+                              const element_type& type) const;
+  [[noreturn]] void refuse(const unit& sender, std::string_view deed) const;
+  void hear_messages(const unit& receiver, const process_definition& process);
 
   const model_context* model_;
   const unit_definition* type_;

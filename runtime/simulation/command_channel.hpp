@@ -27,10 +27,7 @@ public:
   void begin_turn(const std::shared_ptr<timed_turn>& turn) override;
   void await_turn(const timed_turn& turn) override;
 
-  /// See `engine::share_work`.
-  void share_work(std::size_t parts, const std::function<void(std::size_t)>& work) {
-    engine_.share_work(parts, work);
-  }
+  idle_work& spare_time() { return engine_.spare_time(); }
 
   /// Timed turns too.
   std::size_t commands_out() const { return issued_ - answered_ + turns_out_; }

@@ -4,7 +4,7 @@
 #include <boost/container/static_vector.hpp>
 
 #include "simulation/clock_driver.hpp"
-#include "simulation/feed_train.hpp"
+#include "simulation/feed_maker.hpp"
 
 namespace ganglion {
 
@@ -14,6 +14,10 @@ constexpr std::chrono::milliseconds epoch_time{10};
 constexpr std::uint64_t epoch_steps_limit = 4096;
 /// Feeds are made on one core and read on all, so an epoch's should fit the cache they share.
 constexpr std::size_t epoch_feed_bytes = std::size_t{1} << 20U;
+
+bool has_rows(const feeder& source) {
+  return source.find_row != nullptr;
+}
 
 /// The seeded clock. It lets the PEs run an epoch at a time, and sends the feeds for each.
 ///
@@ -31,11 +35,23 @@ public:
     const std::uint64_t length_max = is_traced ? 1 : steps_that_fit();
     length_ = std::min(length_, length_max);
     granted_ = call_->done;
+    std::optional<feed_maker> next;
+    const auto prepare = [&] {
+      next.emplace(*net_, call_->step->feeders, granted_, std::min(length_, end - granted_));
+    };
     for (bool goes_on = true; (goes_on && granted_ < end) || !epochs_.empty();) {
       const bool is_last = call_->steps - call_->done <= length_;
       const auto start = is_last ? clock::time_point() : clock::now();
       while (goes_on && granted_ < end && epochs_.size() < (is_traced ? 1 : 2)) {
-        grant(std::min(length_, end - granted_));
+        if (!next) {
+          prepare();
+        }
+        grant(*next);
+        next.reset();
+      }
+      if (goes_on && granted_ < end && !next &&
+          std::ranges::any_of(call_->step->feeders, has_rows)) {
+        prepare();
       }
       await_epoch();
       goes_on = goes_on && granted_ < end && ledger_->may_go_on();
@@ -60,17 +76,16 @@ private:
     return std::clamp<std::uint64_t>(epoch_feed_bytes / bytes, 1, epoch_steps_limit);
   }
 
-  void grant(std::uint64_t steps) {
+  void grant(feed_maker& made) {
+    const std::uint64_t steps = made.steps();
     run_position& position = net_->position();
     const bool is_traffic = call_->counts != accounting_level::nothing;
     const std::uint64_t ticks = call_->script->ticks_per_step;
     const std::uint64_t tick = call_->tick_after(granted_);
     packet_batch feeds;
-    for (const feeder& source : call_->step->feeders) {
-      const std::size_t size = net_->model().schema().at(source.channel).bytes(position.lanes);
-      const payload values =
-          make_feed_train(source, granted_, steps, size, position.lanes, net_->nodes());
-      position.feeds[source.channel] = {values.last(size),
+    for (std::size_t index = 0; const feeder& source : call_->step->feeders) {
+      const payload values = made.take(index++);
+      position.feeds[source.channel] = {values.last(values.size() / steps),
                                         stamp_visible_in(tick + (steps - 1) * ticks)};
       net_->feeds().address({source.channel, values, steps, ticks}, tick, is_traffic, feeds);
     }
