@@ -56,11 +56,14 @@ void relaxing_run::run(host& net, plan step, std::string activity) {
   steps_at_end_ = net.steps();
 }
 
+relaxation relaxing_run::present(const host& net) const {
+  // Steps by hand may have taken it anywhere.
+  return net.steps() > steps_at_end_.value_or(net.steps()) ? relaxation() : end_;
+}
+
 void relaxing_run::add_results(findings& found, const host& net) const {
   constexpr std::array course_names{"moving", "fixpoint", "cycle"};
-  // Steps by hand may have taken it anywhere.
-  static constexpr relaxation unknown;
-  const relaxation& end = net.steps() > steps_at_end_.value_or(net.steps()) ? unknown : end_;
+  const relaxation end = present(net);
   found.results.push_back({"state", course_names.at(static_cast<std::size_t>(end.course))});
   if (end.course == course::cycle) {
     found.results.push_back({"period", static_cast<std::int64_t>(end.period)});

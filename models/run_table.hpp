@@ -41,8 +41,11 @@ public:
   /// `state`, `max_lead` and, where they are known, `period` and `settled_after`. A fixpoint that
   /// was sought and not reached is a shortfall.
   void add_results(findings& found, const host& net) const;
+  bool is_at_fixpoint(const host& net) const { return present(net).course == course::fixpoint; }
 
 private:
+  relaxation present(const host& net) const;
+
   ganglion::timing timing_;
   std::uint64_t steps_;
   until until_;

@@ -14,6 +14,7 @@ struct layer_ports {
   std::vector<std::string> sites;  ///< An actor's inboxes too.
   edge_ends ends;
   bool is_actor = false;  ///< It may lack an `output`.
+  bool has_mailboxes = false;
 };
 
 /// Some of one layer's units.

@@ -166,6 +166,7 @@ void layer_table::read_type(const setting& type, const registry& types) {
           keys_->optional(field->name, field->help, value_type, fmt::to_string(field->fallback));
     }
   }
+  ports_.has_mailboxes = !prototype.definition().message_types.empty();
   if (const auto main = prototype.definition().main_output()) {
     ports_.output = *main;
     values_[*main] = initial;

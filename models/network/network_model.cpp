@@ -43,6 +43,18 @@ plan one_update_each(const network& net, bool is_serial) {
   return step;
 }
 
+/// Actors that wait for each other are at a fixpoint too. Their mail tells that from finished work.
+void note_waiting_mail(host& net, layer_id id, findings& found) {
+  const std::vector<std::size_t> starts = net.gather(id, ":mailbox").row_starts;
+  const auto first = std::ranges::adjacent_find(starts, std::less());
+  if (first != starts.end()) {
+    found.notes.push_back(fmt::format(
+        "member {} of {} still has messages that no handler's condition accepts, so this fixpoint "
+        "may be a deadlock",
+        first - starts.begin(), excerpt(net.net().at(id).name)));
+  }
+}
+
 /// Any net that `[[layer]]` and `[[connect]]` tables describe. In a step each unit is updated once.
 class network_model final : public model {
 public:
@@ -71,6 +83,9 @@ public:
     });
     std::vector<float> outputs;
     for (std::size_t index = 0; index < built_.ports.size(); ++index) {
+      if (built_.ports[index].has_mailboxes && run_.is_at_fixpoint(net)) {
+        note_waiting_mail(net, id_at<layer_id>(index), found);
+      }
       if (built_.ports[index].is_actor) {
         continue;
       }

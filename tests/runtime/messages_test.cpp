@@ -134,6 +134,25 @@ TEST_CASE("a unit's guard leaves the messages that fail its condition waiting, i
   });
 }
 
+TEST_CASE("a fixpoint with messages left in a mailbox is noted") {
+  const auto notes_with = [](int sent) {
+    const registry types =
+        with_actors({{"picky", [sent](scripted_actor& a) {
+                        a.on_start([&a, sent] { a.send(a.peers[2], sent); });
+                        a.on_message<int>([](int) {}, [](int value) { return value > 0; });
+                      }}});
+    experiment trial(parse_toml(R"(model.kind = "network"
+                                   run.until = "fixpoint"
+                                   actor = [{ name = "a", type = "picky", count = 3 }])"),
+                     types);
+    return trial.run({}).findings.notes;
+  };
+  CHECK(notes_with(1).empty());
+  const std::vector<std::string> found = notes_with(0);
+  REQUIRE(found.size() == 1);
+  CHECK(found.front().starts_with("member 2 of 'a' still has messages"));
+}
+
 TEST_CASE("a message that has become acceptable is not overtaken by a newer one") {
   const registry types = with_actors({{"a", [](scripted_actor& a) {
                                          a.on_start([&a] {
