@@ -64,10 +64,7 @@ field_values chunked_transfer::gather(field_address field) const {
                       model_->net().at(field.layer).size * sizeof(float));
   for (const index_range members : cut_members(field)) {
     const field_values part = gather_part(field, members, whole.element);
-    const std::size_t before = whole.row_starts.back();
-    for (const std::size_t end : std::span(part.row_starts).subspan(1)) {
-      whole.row_starts.push_back(before + end);
-    }
+    append_rows(whole.row_starts, part.row_starts);
     whole.bytes.insert(whole.bytes.end(), part.bytes.begin(), part.bytes.end());
   }
   return whole;
@@ -82,10 +79,7 @@ void chunked_transfer::assign(field_address field, const field_values& values) c
   for (const index_range members : cut_members(field)) {
     field.members = members;
     const std::size_t before = values.row_starts[members.first];
-    field_values part{values.element};
-    for (std::size_t member = members.first; member < members.end; ++member) {
-      part.row_starts.push_back(values.row_starts[member + 1] - before);
-    }
+    field_values part{values.element, starts_of(values.row_starts, members)};
     const auto bytes = std::span(values.bytes)
                            .subspan(before * sizeof(float), part.row_starts.back() * sizeof(float));
     part.bytes.assign(bytes.begin(), bytes.end());

@@ -51,6 +51,21 @@ void file_extent::for_each_block(
   }
 }
 
+void append_rows(std::vector<std::size_t>& row_starts, std::span<const std::size_t> more) {
+  const std::size_t before = row_starts.back();
+  for (const std::size_t end : more.subspan(1)) {
+    row_starts.push_back(before + end);
+  }
+}
+
+std::vector<std::size_t> starts_of(std::span<const std::size_t> row_starts, index_range rows) {
+  std::vector<std::size_t> starts;
+  for (std::size_t row = rows.first; row <= rows.end; ++row) {
+    starts.push_back(row_starts[row] - row_starts[rows.first]);
+  }
+  return starts;
+}
+
 // Not O_TMPFILE, which the file systems of clusters lack.
 filed_field::filed_field(element_type element, const std::filesystem::path& folder) try
     : element_(element) {
@@ -64,20 +79,14 @@ filed_field::filed_field(element_type element, const std::filesystem::path& fold
 void filed_field::append(const field_values& rows) try {
   write_all(*values_.file, rows.bytes);
   values_.size += rows.bytes.size();
-  const std::size_t before = row_starts_.back();
-  for (const std::size_t end : std::span(rows.row_starts).subspan(1)) {
-    row_starts_.push_back(before + end);
-  }
+  append_rows(row_starts_, rows.row_starts);
 } catch (const std::system_error& error) {
   fail_to_spool(error);
 }
 
 field_values filed_field::read(index_range rows) const try {
   const std::size_t before = row_starts_[rows.first];
-  field_values part{element_};
-  for (std::size_t row = rows.first; row < rows.end; ++row) {
-    part.row_starts.push_back(row_starts_[row + 1] - before);
-  }
+  field_values part{element_, starts_of(row_starts_, rows)};
   part.bytes = values_.part(before * element_.size, part.row_starts.back() * element_.size).read();
   return part;
 } catch (const std::system_error& error) {

@@ -31,6 +31,11 @@ struct file_extent {
   void for_each_block(const std::function<void(std::span<const std::byte>)>& take) const;
 };
 
+/// Puts the rows that `more` describes after those of `row_starts`.
+void append_rows(std::vector<std::size_t>& row_starts, std::span<const std::size_t> more);
+/// The starts of some rows, counted from the first of them.
+std::vector<std::size_t> starts_of(std::span<const std::size_t> row_starts, index_range rows);
+
 /// A `field_values` whose values lie in a file, so that no process need hold them all.
 class filed_field {
 public:
