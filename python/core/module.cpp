@@ -135,6 +135,7 @@ py::tuple run_survey(const py::object& request, std::vector<std::string> route_e
 /// Python decides when it ends.
 struct held_cluster {
   std::optional<cluster> ranks{std::in_place};
+  registry types = builtin_registry();
 };
 
 void bind_cluster(py::module_& core) {
@@ -143,15 +144,12 @@ void bind_cluster(py::module_& core) {
       .def("rank", [](held_cluster& own) { return own.ranks.value().rank(); })
       .def("core_share", [](held_cluster& own) { return own.ranks.value().core_share(); })
       .def("leave", [](held_cluster& own) { own.ranks.reset(); })
-      .def("serve",
-           [](held_cluster& own, const std::vector<std::string>& plugins, std::size_t threads) {
-             registry types = builtin_registry();
-             for (const std::string& file : plugins) {
-               load_plugin(types, file);
-             }
-             const py::gil_scoped_release others_may_run;
-             own.ranks.value().serve(types, threads);
-           });
+      .def("load_plugin",
+           [](held_cluster& own, const std::string& file) { load_plugin(own.types, file); })
+      .def("serve", [](held_cluster& own, std::size_t threads) {
+        const py::gil_scoped_release others_may_run;
+        own.ranks.value().serve(own.types, threads);
+      });
 }
 
 void raise_as(const char* type, const std::exception& error) {

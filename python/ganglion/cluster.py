@@ -1,5 +1,6 @@
 """Runs on the ranks of an MPI job."""
 import atexit
+import contextlib
 import os
 import signal
 import sys
@@ -7,6 +8,7 @@ from collections.abc import Iterable
 
 from . import _core
 from ._settings import THREADS_MAX, Path, count
+from .errors import InputError
 
 
 def use_mpi(*, threads: int | None = None, plugins: Iterable[Path] = ()) -> None:
@@ -21,9 +23,14 @@ def use_mpi(*, threads: int | None = None, plugins: Iterable[Path] = ()) -> None
     if ranks.rank() == 0:
         atexit.register(ranks.leave)
         atexit.register(_core.stop_all)  # The last is called first.
+        for file in files:
+            ranks.load_plugin(file)
         return
     for number in (signal.SIGINT, signal.SIGTERM):  # Rank 0 decides, and may need this one in order to save.
         signal.signal(number, signal.SIG_IGN)
-    ranks.serve(files, wanted or ranks.core_share())
+    with contextlib.suppress(InputError):  # Rank 0 says what is wrong with the file, or which type this rank lacks.
+        for file in files:
+            ranks.load_plugin(file)
+    ranks.serve(wanted or ranks.core_share())
     ranks.leave()
     sys.exit(0)

@@ -33,6 +33,7 @@ struct membership {
   std::atomic<bool> has_begun = false;
   std::atomic<bool> is_in_a_run = false;
   int last_run = 0;
+  bool was_dismissed = false;  ///< By rank 0.
 };
 
 membership& own_membership() {
@@ -40,7 +41,7 @@ membership& own_membership() {
   return one;
 }
 
-/// The side of a rank other than 0.
+/// The side of a rank other than 0. With an empty greeting it refuses every run.
 class rank_server {
 public:
   rank_server(rank_post& post, std::string greeting)
@@ -154,7 +155,8 @@ private:
     } else if (received.bytes == greeting_) {
       listener_->on_open(connection, "");
     } else {
-      listener_->on_end({connection, close_cause::other_version, "", received.bytes});
+      const auto cause = received.bytes.empty() ? close_cause::gave_up : close_cause::other_version;
+      listener_->on_end({connection, cause, "", received.bytes});
     }
   }
 
@@ -187,6 +189,11 @@ cluster::cluster() {
 }
 
 cluster::~cluster() {
+  // Rank 0 would wait for ever for the greeting of a rank that has failed early.
+  if (rank() != 0 && !own_membership().was_dismissed) {
+    for (rank_server server(*post_, ""); server.await_run();) {
+    }
+  }
   own_membership().joined = nullptr;
   for (std::size_t other = 1; rank() == 0 && other < post_->links().size(); ++other) {
     post_->send({other, tag_for(purpose::quit, 0)});
@@ -222,6 +229,7 @@ void cluster::serve(const registry& types, std::size_t threads) {
   while (const auto run = server.await_run()) {
     run->work(types, threads);
   }
+  own_membership().was_dismissed = true;
 }
 
 }  // namespace ganglion

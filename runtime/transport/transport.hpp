@@ -17,6 +17,7 @@ enum class close_cause {
   other_version,  ///< Its greeting is not ours.
   other_user,     ///< Without TLS, only a process of the same user is trusted.
   ill_formed,
+  gave_up,  ///< A rank that is leaving its cluster without having served.
 };
 
 struct closed_connection {

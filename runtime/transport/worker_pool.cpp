@@ -138,6 +138,9 @@ std::string worker_pool::explain(const closed_connection& ended) const {
     return fmt::format("runs {}, and this is {}; install the same version on both",
                        excerpt(ended.greeting), excerpt(greeting_));
   }
+  if (ended.cause == close_cause::gave_up) {
+    return "is leaving the cluster, and has not called serve";
+  }
   if (ended.cause == close_cause::other_user) {
     return "belongs to another user; start one of your own, or use TLS";
   }

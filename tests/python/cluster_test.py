@@ -120,3 +120,24 @@ except ganglion.InputError as error:
     assert done.returncode == 0, done.stderr
     digest = result(0, EXAMPLES / "retina.toml")["digest"]
     assert done.stdout.splitlines() == [f"{digest} {digest}", "the ranks take one run at a time; close the other first"]
+
+
+def test_a_missing_plug_in_ends_a_script_with_one_message():
+    script = "import ganglion; ganglion.use_mpi(plugins=['typo.so'])"
+    done = call([*MPIRUN, "-n", "3", sys.executable, "-c", script])
+    assert done.returncode != 0
+    assert done.stderr.count("InputError") == 1 and "typo.so" in done.stderr
+
+
+def test_a_rank_that_never_serves_fails_the_run():
+    script = f"""
+import ganglion
+ranks = ganglion._core.Cluster()
+try:
+    if ranks.rank() == 0:
+        ganglion.run({str(EXAMPLES / "retina.toml")!r})
+finally:
+    ranks.leave()
+"""
+    done = call([*MPIRUN, "-n", "2", sys.executable, "-c", script])
+    assert done.returncode != 0 and "(MPI rank 1) is leaving the cluster" in done.stderr

@@ -18,7 +18,7 @@ public:
   cluster(const cluster&) = delete;
   cluster& operator=(const cluster&) = delete;
   /// That of rank 0 ends the others' `serve`, and any run may then only be destroyed. Each waits
-  /// for all.
+  /// for all. A rank that has not served refuses rank 0's runs meanwhile.
   ~cluster();
 
   /// Null if there is none.

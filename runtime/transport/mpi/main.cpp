@@ -31,6 +31,10 @@ public:
     if (threading < MPI_THREAD_SERIALIZED) {
       throw std::runtime_error("ganglion needs an MPI with MPI_THREAD_SERIALIZED or more");
     }
+    // A thread of ours looks for mail all the time, and the program's own calls would race with it.
+    if (!ends_mpi_ && threading < MPI_THREAD_MULTIPLE) {
+      throw std::runtime_error("a program that starts MPI itself must ask for MPI_THREAD_MULTIPLE");
+    }
     MPI_Comm_dup(MPI_COMM_WORLD, &all_);
     MPI_Comm_rank(all_, &rank_);
     MPI_Comm_size(all_, &size_);
