@@ -159,15 +159,17 @@ void perceptron::train(host& net, const timing& pace, const examples& part, batc
   const auto row_of = [&](std::uint64_t step, std::size_t lane) {
     return row_at(batches.row(step, lane));
   };
-  const target_rows wanted = goal_->scaled_targets(part);
-  const auto targets_of = [&](std::uint64_t step, std::size_t lane) {
-    return wanted[row_of(step, lane)];
+  const auto fill_targets = [&, width = goal_->width()](std::uint64_t step,
+                                                        std::span<float> lanes) {
+    for (std::size_t lane = 0; lane < batches.lanes; ++lane) {
+      goal_->write_scaled_targets(part, row_of(step, lane), lanes.subspan(lane * width, width));
+    }
   };
-  plan batch{.phases = forward_phases(),
-             .timing = pace,
-             .feeders = {feed_rows(rows_, part.inputs, row_of),
-                         feeder::of_rows<float>(targets_, targets_of),
-                         feeder::of<float>(rate_, [rate](auto, auto value) { value[0] = rate; })}};
+  plan batch{
+      .phases = forward_phases(),
+      .timing = pace,
+      .feeders = {feed_rows(rows_, part.inputs, row_of), feeder::of<float>(targets_, fill_targets),
+                  feeder::of<float>(rate_, [rate](auto, auto value) { value[0] = rate; })}};
   for (std::size_t index = layers_.size(); index-- > 0;) {
     batch.phases.push_back({{layers_[index], "backward"}});
   }

@@ -83,29 +83,13 @@ void task::standardise(const matrix& targets) {
   }
 }
 
-std::span<const float> target_rows::operator[](std::size_t row) const {
-  if (classes_.empty()) {
-    return std::span(values_).subspan(row * width_, width_);
+void task::write_scaled_targets(const examples& part, std::size_t row,
+                                std::span<float> wanted) const {
+  for (std::size_t output = 0; output < width_; ++output) {
+    const float own = target(part, row, output);
+    wanted[output] =
+        offsets_.empty() ? own : static_cast<float>((own - offsets_[output]) / divisors_[output]);
   }
-  return std::span(values_).subspan(classes_[row] < width_ ? width_ - 1 - classes_[row] : width_,
-                                    width_);
-}
-
-target_rows task::scaled_targets(const examples& part) const {
-  target_rows rows;
-  rows.width_ = width_;
-  if (!has_numeric_targets_) {
-    rows.classes_ = part.classes;
-    rows.values_.resize(2 * width_);
-    rows.values_[width_ - 1] = 1;
-    return rows;
-  }
-  rows.values_ = part.targets.values;
-  for (std::size_t index = 0; !offsets_.empty() && index < rows.values_.size(); ++index) {
-    float& value = rows.values_[index];
-    value = static_cast<float>((value - offsets_[index % width_]) / divisors_[index % width_]);
-  }
-  return rows;
 }
 
 void task::unscale(matrix& outputs) const {

@@ -15,20 +15,6 @@ struct score {
 
 inline const std::vector<std::string> output_names{"softmax", "sigmoid", "linear"};
 
-/// What the outputs should be, for each row of some examples.
-class target_rows {
-public:
-  std::span<const float> operator[](std::size_t row) const;
-
-private:
-  friend class task;
-
-  std::size_t width_ = 0;
-  std::span<const std::uint32_t> classes_;  ///< Empty for numeric targets.
-  /// Row after row. For classes, a 1 among zeros, of which each class has its own view.
-  std::vector<float> values_;
-};
-
 /// What the outputs are to learn: the labels as numbers, or one output for each class.
 class task {
 public:
@@ -60,7 +46,7 @@ public:
   const std::vector<double>& offsets() const { return offsets_; }
   const std::vector<double>& divisors() const { return divisors_; }
   /// What the net is to learn.
-  target_rows scaled_targets(const examples& part) const;
+  void write_scaled_targets(const examples& part, std::size_t row, std::span<float> wanted) const;
   /// Turns the net's outputs into the targets' own units.
   void unscale(matrix& outputs) const;
 

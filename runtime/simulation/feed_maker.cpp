@@ -1,6 +1,10 @@
 #include "simulation/feed_maker.hpp"
 
+#include <fmt/format.h>
+
 #include <cstring>
+
+#include <ganglion/detail/wording.hpp>
 
 namespace ganglion {
 
@@ -14,7 +18,6 @@ constexpr std::size_t part_bytes = 6000;
 feed_maker::feed_maker(deployment& net, std::span<const feeder> feeders, std::uint64_t first,
                        std::uint64_t steps)
     : net_(&net), feeders_(feeders), first_(first), steps_(steps) {
-  const std::size_t lanes = net.position().lanes;
   std::size_t bytes_in_part = 0;
   for (std::size_t index = 0; index < feeders.size(); ++index) {
     if (!feeders[index].find_row) {
@@ -22,11 +25,19 @@ feed_maker::feed_maker(deployment& net, std::span<const feeder> feeders, std::ui
     }
     copied_.resize(feeders.size());
     copied_[index] = payload(steps * step_bytes(feeders[index]));
-    const std::size_t row_bytes = step_bytes(feeders[index]) / lanes;
+    const channel_schema& feed = net.model().schema().at(feeders[index].channel);
+    const std::size_t lanes = feed.per_lane ? net.position().lanes : 1;
+    const std::size_t row_bytes = feed.bytes(1);
     std::byte* to = copied_[index].data();
     for (std::uint64_t step = first; row_bytes > 0 && step < first + steps; ++step) {
       for (std::size_t lane = 0; lane < lanes; ++lane, to += row_bytes) {
-        rows_.push_back({feeders[index].find_row(step, lane), to, row_bytes});
+        const std::span<const std::byte> row = feeders[index].find_row(step, lane);
+        if (row.size() != row_bytes) {
+          throw input_error(fmt::format("plan: {} takes rows of {}, but its feeder gave one of {}",
+                                        feed.name, counted(feed.width, "value"),
+                                        row.size() / feed.element.size));
+        }
+        rows_.push_back({row.data(), to, row_bytes});
         if ((bytes_in_part += std::max<std::size_t>(row_bytes, 256)) >= part_bytes) {
           part_ends_.push_back(rows_.size());
           bytes_in_part = 0;

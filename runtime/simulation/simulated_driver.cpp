@@ -1,6 +1,7 @@
 #include <utility>
 
 #include "simulation/clock_driver.hpp"
+#include "simulation/feed_maker.hpp"
 
 namespace ganglion {
 
@@ -51,10 +52,9 @@ private:
 
   std::map<channel_id, payload> make_feeds(std::uint64_t step) const {
     std::map<channel_id, payload> feeds;
-    for (const feeder& source : call_->step->feeders) {
-      payload& values = feeds[source.channel];
-      values = payload(net_->model().schema().at(source.channel).bytes(net_->position().lanes));
-      source.fill(step, values.bytes());
+    feed_maker made(*net_, call_->step->feeders, step, 1);
+    for (std::size_t index = 0; const feeder& source : call_->step->feeders) {
+      feeds[source.channel] = made.take(index++);
     }
     return feeds;
   }

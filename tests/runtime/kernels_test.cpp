@@ -278,7 +278,7 @@ void compare_mended_sums(const simd_target& simd, std::size_t lanes, float weigh
   const registry types = test_types();
   network net;
   const layer_id cells = net.add({"cells", "adder", size});
-  net.connect({net.output(cells, "y"), cells, "in", pattern::complete{}, 0.0F});
+  net.connect({net.output(cells, "y"), cells, "in", pattern::complete{}, uniform{-1, 1}});
   net.reserve_lanes(lanes);
   host running(net, {}, types, 1, {.threads = 1, .simd = simd});
   running.set_lanes(lanes);
@@ -350,7 +350,35 @@ TEST_CASE("rows that several threads copy reach their lanes") {
       1);
   CHECK(digest_with(by_rows, 1) == wanted);
   CHECK(digest_with(by_rows, 4) == wanted);
-  CHECK(digest_with({by_rows.channel, by_rows.element, by_rows.fill}, 1) == wanted);
+}
+
+TEST_CASE("a feeder's rows are checked, and shared by the lanes of a shared feed, on any clock") {
+  const std::vector<float> table{1, 2, 3, 4, 5};
+  const registry types = test_types();
+  network net;
+  const layer_id cells = net.add({"cells", "adder", 1});
+  const channel_id rows = net.shared_feed<float>("row");
+  net.connect({rows, cells, "in", pattern::complete{}, 1.0F});
+  net.reserve_lanes(3);
+  for (const clock_kind clock : {clock_kind::seeded, clock_kind::simulated}) {
+    const auto sums_with = [&](std::size_t width) {
+      host running(net, {.nodes = make_ring(1), .costs = costs{.update = 1}}, types, 1);
+      running.set_lanes(3);
+      const auto row_at = [&](std::uint64_t step, std::size_t lane) {
+        return std::span(table).subspan(step + lane, width);
+      };
+      running.repeat({.phases = {{{cells}}},
+                      .timing = {.clock = clock},
+                      .feeders = {feeder::of_rows<float>(rows, row_at)}},
+                     2);
+      return read(running, cells, "y");
+    };
+    CHECK(sums_with(1) == std::vector<float>(3, table[1] + 1));
+    for (const std::size_t width : {0, 2}) {
+      check_holds(message_of<input_error>([&] { sums_with(width); }),
+                  {"row", "rows of 1 value", "one of " + std::to_string(width)});
+    }
+  }
 }
 
 TEST_CASE("sums of bytes that all pull one way do not overflow") {

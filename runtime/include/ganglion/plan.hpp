@@ -1,7 +1,7 @@
 #pragma once
 
-#include <algorithm>
 #include <functional>
+#include <ranges>
 
 #include <ganglion/memo.hpp>
 #include <ganglion/network.hpp>
@@ -24,9 +24,8 @@ struct feeder {
   channel_id channel;
   element_type element;
   std::function<void(std::uint64_t step, std::span<std::byte>)> fill;
-  /// If set, it tells where the values lie that `fill` would give a lane. They must stay there
-  /// until `host::repeat` returns. Several threads can then copy them.
-  std::function<const std::byte*(std::uint64_t step, std::size_t lane)> find_row;
+  /// Used in place of `fill`, if it is set.
+  std::function<std::span<const std::byte>(std::uint64_t step, std::size_t lane)> find_row;
 
   template <plain_value T, class Fill>
   static feeder of(channel_id channel, Fill fill) {
@@ -36,20 +35,17 @@ struct feeder {
             }};
   }
 
-  /// For a feed with values for each lane. `find(step, lane)` returns a span of them.
+  /// For values that already lie in a table. `find(step, lane)` returns a span of them, and may
+  /// depend only on its arguments. Other threads copy the rows while the net runs, so the table
+  /// must stay unchanged until `host::repeat` returns.
   template <plain_value T, class Find>
+  requires std::ranges::borrowed_range<std::invoke_result_t<Find, std::uint64_t, std::size_t>>
   static feeder of_rows(channel_id channel, Find find) {
-    feeder made = of<T>(channel, [find](std::uint64_t step, std::span<T> values) {
-      for (std::size_t lane = 0; !values.empty(); ++lane) {
-        const std::span<const T> row = find(step, lane);
-        std::ranges::copy(row, values.begin());
-        values = values.subspan(row.size());
-      }
-    });
-    made.find_row = [find](std::uint64_t step, std::size_t lane) {
-      return std::as_bytes(std::span<const T>(find(step, lane))).data();
-    };
-    return made;
+    return {.channel = channel,
+            .element = element_of<T>(),
+            .find_row = [find = std::move(find)](std::uint64_t step, std::size_t lane) {
+              return std::as_bytes(std::span<const T>(find(step, lane)));
+            }};
   }
 };
 
