@@ -11,7 +11,7 @@ from nil_layers import nil_izhikevich, nil_tanh
 from on_ranks import many_ranks, two_ranks
 from overheads import free_clock, idle, messages, start_up
 from processes import checkpoint_memory, process_memory, second_host
-from scaling import large_machine, many_pes, tenfold, two_threads
+from scaling import large_machine, many_pes, tenfold, tiny_step, two_threads
 from simulated_clock import simulated_clock
 from spiking import brunel, brunel_stdp, cuba, microcircuit, same_spikes
 from through_pynn import pynn_brunel
@@ -24,7 +24,7 @@ BENCHMARKS |= {f.__name__: f for f in (minisom, fann, nil_xor, two_threads, many
                                        simulated_clock, token_ring, silent_actors, cuba, brunel, brunel_stdp,
                                        microcircuit, same_spikes, python_step, python_field, nir_convolution,
                                        pynn_brunel, nil_tanh, nil_izhikevich, two_ranks, many_ranks,
-                                       checkpoint_memory)}
+                                       checkpoint_memory, tiny_step)}
 
 if __name__ == "__main__":
     names = sys.argv[1:] or BENCHMARKS

@@ -1,7 +1,7 @@
 """What more threads, more PEs and more weights do to the usual workloads."""
 import statistics
 
-from measuring import ROUNDS, measure, require_one_digest
+from measuring import ROUNDS, Bench, measure, require_one_digest
 from workloads import WORKLOADS
 
 
@@ -27,6 +27,24 @@ def many_pes(bench):
 
     return "on 64 PEs, times the time on 2" + for_each_workload(
         lambda workload: f"{speed_ratio(workload(bench).ours, cube(1), cube(6)):.2f}")
+
+
+def tiny_step(bench: Bench) -> str:
+    """A net with next to no arithmetic shows what it costs for PEs to meet."""
+    steps = 20_000
+
+    def microseconds(pes: int, wiring: str) -> float:
+        command = bench.ganglion(f"""model.kind = "network"
+                                     run.steps = {steps}
+                                     machine.pes = {pes}
+                                     layer = [{{ name = "a", unit = "tanh", size = 64, initial = 0.5 }}]
+                                     connect = [{{ from = "a", to = "a", {wiring} }}]""")
+        return float(statistics.median(measure(command).run_seconds for _ in range(ROUNDS))) / steps * 1e6
+
+    wirings = {"each reads itself": 'pattern = "one-to-one"', "each reads 4 at random": 'pattern = "random", fan_in = 4'}
+    return "µs for a step of 64 units on a ring of 1, 2 and 64 PEs" + "".join(
+        f"\n  {name}: " + ", ".join(f"{microseconds(pes, wiring):.1f}" for pes in (1, 2, 64))
+        for name, wiring in wirings.items())
 
 
 def tenfold(bench):
