@@ -60,7 +60,9 @@ void* detail::allocate_aligned(std::size_t bytes) {
   if (bytes >= huge_page_bytes) {
     madvise(memory, whole_bytes, MADV_HUGEPAGE);  // Only advice, so a refusal does no harm.
   } else if (bytes >= populated_bytes_min) {
+#ifdef MADV_POPULATE_WRITE  // Since glibc 2.35.
     madvise(memory, bytes, MADV_POPULATE_WRITE);
+#endif
   }
   return memory;
 }

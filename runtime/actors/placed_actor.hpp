@@ -49,7 +49,7 @@ void send_message(const caf::actor& receiver, Message message, home_thread* send
 }
 
 /// A CAF actor that always runs on one thread, and that says who it was if it fails. The directory,
-/// or an actor in it, keeps it alive for the whole run.
+/// or an actor in it, keeps it alive. An edit may drop it, but only when no mail is on its way.
 ///
 /// Whenever one of CAF's event-based actors wakes, it takes a lock that all threads share, reads
 /// the clock, and finds its handler by the names of types. That takes several times as long as a

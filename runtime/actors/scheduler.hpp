@@ -29,7 +29,7 @@ public:
   std::size_t take_spawn_count() { return *spawned_ == 0 ? 0 : spawned_->exchange(0); }
 
   /// For other threads. It has this one enqueue the message, so that the receiver's mailbox stays
-  /// in one core's cache. The receiver must live until the scheduler has halted.
+  /// in one core's cache. The receiver must live until it has the message, or the scheduler halts.
   virtual void post(caf::abstract_actor& receiver, caf::mailbox_element_ptr message) = 0;
 
 private:

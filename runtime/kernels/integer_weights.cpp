@@ -204,12 +204,12 @@ void integer_weights::accumulate_all(integer_pass pass, std::size_t sources, flo
   const std::size_t padded = padded_units(units_);
   const std::size_t stride = stride_for(padded);
   const float greatest_change = greatest_input + last_greatest_input_;
+  const int change_max = is_in_bytes_ ? input_max<std::int8_t> : input_max<std::int16_t>;
+  const double greatest_sum =
+      static_cast<double>(sources) * greatest_weight_.value_or(0) * greatest_change;
   const bool can_mend = last_inputs_.size() == inputs_.size() &&
-                        greatest_change <=
-                            (is_in_bytes_ ? input_max<std::int8_t>
-                                          : input_max<std::int16_t>)&&static_cast<double>(sources) *
-                                greatest_weight_.value_or(0) * greatest_change <=
-                            exact_sum_max;
+                        greatest_change <= static_cast<float>(change_max) &&
+                        greatest_sum <= exact_sum_max;
   last_sums_.resize(sums.lanes * stride);
   pass.sums = {last_sums_.data(), sums.lanes, stride};
   if (can_mend && (is_in_bytes_ ? try_to_list_changes<std::int8_t>(pass.words)

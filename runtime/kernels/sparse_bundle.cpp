@@ -16,7 +16,7 @@ public:
       : bundle(setup.members.size(), setup.slots->count, reach), kernels_(setup.kernels) {
     const wiring& wires = *setup.wires;
     const auto members = setup.members.first(reach.end).subspan(reach.first);
-    // With room for chance, so that growing seldom copies. Untouched pages cost nothing.
+    // With room for chance, so that growing seldom copies.
     const double expected = wires.mean_fan_in() * static_cast<double>(members.size());
     aligned_vector<float> weights;
     weights.reserve(static_cast<std::size_t>(expected + 4 * std::sqrt(expected)));
@@ -57,11 +57,15 @@ public:
   }
 
   connection_row row(std::size_t unit) const override {
-    if (unit < reach().first || unit >= reach().end) {
+    if (!reaches(unit)) {
       return {};
     }
     restore_tile_of(unit - reach().first);
     return stored_row(unit - reach().first);
+  }
+
+  std::size_t fan_in(std::size_t unit) const override {
+    return reaches(unit) ? stored_row(unit - reach().first).count : 0;
   }
 
   void accumulate(summand term, source_values x, index_range units,
@@ -99,6 +103,8 @@ public:
   }
 
 private:
+  bool reaches(std::size_t unit) const { return unit >= reach().first && unit < reach().end; }
+
   connection_row stored_row(std::size_t unit) const {
     return sparse_tile{{}, slots_, row_starts_, slices_}.row(unit);
   }

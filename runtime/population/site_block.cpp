@@ -100,7 +100,7 @@ bool site_block::reaches_all_alike(const latch_set& latches) {
     every_bundle_reaches_every_unit_ =
         std::ranges::all_of(connections_.bundles(), [&](const auto& connections) {
           std::size_t unit = 0;
-          while (unit < members_.size() && connections->row(unit).count > 0) {
+          while (unit < members_.size() && connections->fan_in(unit) > 0) {
             ++unit;
           }
           return unit == members_.size();

@@ -53,6 +53,7 @@ site_connections::site_connections(const model_context& model, layer_id layer, s
 }
 
 bundle_setup site_connections::setup_for(projection_id id) const {
+  // A user's site may keep rows, or index the weights itself. The built-in sum does neither.
   return {model_->wired().wirings()[index_of(id)],
           members_,
           (*slots_)[index_of(model_->net().at(id).source)],
@@ -145,18 +146,24 @@ void site_connections::rebuild(std::size_t index, const wiring& before) {
 }
 
 template <class Visit>
-void site_connections::for_each_row(std::size_t unit, const field_address& field,
-                                    Visit visit) const {
+void site_connections::for_each_bundle(std::size_t unit, const field_address& field,
+                                       Visit visit) const {
   for (const std::uint32_t index : bundles_near(unit)) {
     if (!bundles_[index]->is_shared() && field.bundle.value_or(index) == index) {
-      visit(*bundles_[index], bundles_[index]->row(unit));
+      visit(*bundles_[index]);
     }
   }
 }
 
+template <class Visit>
+void site_connections::for_each_row(std::size_t unit, const field_address& field,
+                                    Visit visit) const {
+  for_each_bundle(unit, field, [&](bundle& store) { visit(store, store.row(unit)); });
+}
+
 std::size_t site_connections::fan_in(std::size_t unit, const field_address& field) const {
   std::size_t count = 0;
-  for_each_row(unit, field, [&](const bundle&, const connection_row& row) { count += row.count; });
+  for_each_bundle(unit, field, [&](const bundle& store) { count += store.fan_in(unit); });
   return count;
 }
 

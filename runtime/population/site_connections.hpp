@@ -47,6 +47,8 @@ private:
 
   index_range units_in(const field_address& field) const;
   std::size_t fan_in(std::size_t unit, const field_address& field) const;
+  template <class Visit>
+  void for_each_bundle(std::size_t unit, const field_address& field, Visit visit) const;
   /// Calls `visit(bundle, row)` for each of the unit's rows that the field covers.
   template <class Visit>
   void for_each_row(std::size_t unit, const field_address& field, Visit visit) const;

@@ -77,6 +77,7 @@ public:
 
   /// Shared weights are spelt out one row at a time: this ends the last row, and changes are lost.
   virtual connection_row row(std::size_t unit) const = 0;
+  virtual std::size_t fan_in(std::size_t unit) const { return row(unit).count; }
   virtual bool is_shared() const { return false; }
   float* field(std::size_t index) {
     ++openings_;
