@@ -102,35 +102,8 @@ std::uint64_t synapse_store::deliver_static(synapse_group& group) {
     runs_.reset();
     runs_ = weight_runs::of(group.rows);
   }
-  if (runs_) {
-    return runs_->deliver(group.due, inputs_.data());
-  }
-  // Each segment starts somewhere else in memory, and most are too short for the processor to see
-  // what is coming.
-  constexpr std::size_t segments_ahead = 4;
-  constexpr std::size_t prefetched_max = 128;
-  constexpr std::size_t synapses_per_line = 64 / sizeof(synapse);
-  float* const inputs = inputs_.data();
-  std::uint64_t events = 0;
-  for (std::size_t index = 0; index < group.due.size() + segments_ahead; ++index) {
-    if (index < group.due.size()) {
-      const std::span<const synapse> later = group.rows.synapses_of(group.due[index]);
-      for (std::size_t at = 0; at < std::min(later.size() + synapses_per_line - 1, prefetched_max);
-           at += synapses_per_line) {
-        __builtin_prefetch(later.data() + std::min(at, later.size() - 1));
-      }
-    }
-    if (index >= segments_ahead) {
-      const std::span<const synapse> segment =
-          group.rows.synapses_of(group.due[index - segments_ahead]);
-#pragma GCC unroll 4
-      for (const synapse& each : segment) {
-        inputs[each.cell] += each.weight;
-      }
-      events += segment.size();
-    }
-  }
-  return events;
+  return runs_ ? runs_->deliver(group.due, inputs_.data())
+               : delivery_.deliver(group.rows, group.due, inputs_.data());
 }
 
 std::uint64_t synapse_store::begin_step() {

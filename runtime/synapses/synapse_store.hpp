@@ -3,6 +3,7 @@
 #include "population/model_context.hpp"
 #include "synapses/background_train.hpp"
 #include "synapses/plastic_synapses.hpp"
+#include "synapses/segment_delivery.hpp"
 #include "synapses/spike_queue.hpp"
 #include "synapses/weight_runs.hpp"
 
@@ -78,6 +79,7 @@ private:
   aligned_vector<float> inputs_;
   std::vector<std::unique_ptr<synapse_group>> groups_;  ///< The static one is the first.
   std::map<projection_id, synapse_group*> plastic_groups_;
+  segment_delivery delivery_;
   std::optional<weight_runs> runs_;  ///< Of the static group.
   bool are_runs_stale_ = false;
   std::vector<background_train> backgrounds_;
