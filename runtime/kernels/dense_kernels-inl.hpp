@@ -256,22 +256,54 @@ struct descent_pass {
   descent step;
 };
 
+/// A tile's weights and velocities, from the one at `first`, arrive while its sums are made.
+template <std::size_t Rows, std::size_t Panels>
+HWY_INLINE void prefetch_for_descent(const descent_pass& pass, std::size_t first) {
+  GANGLION_UNROLL
+  for (std::size_t i = 0; i < Rows * Panels; ++i) {
+    const std::size_t at = first + (i / Panels + i % Panels * pass.weights.sources) * panel_units;
+    __builtin_prefetch(pass.weights.values + at, 1);
+    __builtin_prefetch((pass.velocities != nullptr ? pass.velocities : pass.weights.values) + at,
+                       1);
+  }
+}
+
+/// Moves a tile's weights, from the one at `first`. It has a row for each source.
+template <std::size_t Rows, std::size_t Vectors>
+HWY_INLINE void apply_gradients(const vector (&sums)[Rows][Vectors], const descent_pass& pass,
+                                std::size_t first) {
+  const std::size_t panel_stride = pass.weights.sources * panel_units;
+  float* const weights = pass.weights.values + first;
+  const vector scale = hn::Set(floats, pass.step.scale);
+  if (pass.velocities == nullptr) {
+    GANGLION_UNROLL
+    for (std::size_t i = 0; i < Rows * Vectors; ++i) {
+      float* const at = weights + i / Vectors * panel_units + offset_of(i % Vectors, panel_stride);
+      const vector push = hn::Mul(scale, sums[i / Vectors][i % Vectors]);
+      hn::Store(hn::Add(hn::Load(floats, at), push), floats, at);
+    }
+    return;
+  }
+  float* const velocities = pass.velocities + first;
+  const vector momentum = hn::Set(floats, pass.step.momentum);
+  GANGLION_UNROLL
+  for (std::size_t i = 0; i < Rows * Vectors; ++i) {
+    const std::size_t at = i / Vectors * panel_units + offset_of(i % Vectors, panel_stride);
+    const vector push = hn::Mul(scale, sums[i / Vectors][i % Vectors]);
+    const vector velocity = accelerate(floats, momentum, hn::Load(floats, velocities + at), push);
+    hn::Store(velocity, floats, velocities + at);
+    hn::Store(hn::Add(hn::Load(floats, weights + at), velocity), floats, weights + at);
+  }
+}
+
 template <std::size_t Rows>
 struct descend_panels {
   template <std::size_t Panels>
   static HWY_NOINLINE void run(std::size_t panel, std::size_t source, const descent_pass& pass) {
     constexpr std::size_t vectors = Panels * panel_vectors;
     const auto& factors = pass.step.factors;
-    const std::size_t panel_stride = pass.weights.sources * panel_units;
-    const std::size_t first = panel * panel_stride + source * panel_units;
-    float* const weights = pass.weights.values + first;
-    // They arrive while the sums are made.
-    GANGLION_UNROLL
-    for (std::size_t i = 0; i < Rows * Panels; ++i) {
-      const std::size_t at = i / Panels * panel_units + i % Panels * panel_stride;
-      __builtin_prefetch(weights + at, 1);
-      __builtin_prefetch(pass.velocities != nullptr ? pass.velocities + first + at : weights, 1);
-    }
+    const std::size_t first = (panel * pass.weights.sources + source) * panel_units;
+    prefetch_for_descent<Rows, Panels>(pass, first);
     vector sums[Rows][vectors];
     GANGLION_UNROLL
     for (std::size_t i = 0; i < Rows * vectors; ++i) {
@@ -281,28 +313,7 @@ struct descend_panels {
         {pass.x.lane(0) + source, 1, pass.x.lane_stride, factors.data + panel * panel_units,
          panel_units, factors.stride, factors.lanes},
         sums);
-
-    const vector scale = hn::Set(floats, pass.step.scale);
-    if (pass.velocities == nullptr) {
-      GANGLION_UNROLL
-      for (std::size_t i = 0; i < Rows * vectors; ++i) {
-        float* const at =
-            weights + i / vectors * panel_units + offset_of(i % vectors, panel_stride);
-        const vector push = hn::Mul(scale, sums[i / vectors][i % vectors]);
-        hn::Store(hn::Add(hn::Load(floats, at), push), floats, at);
-      }
-      return;
-    }
-    float* const velocities = pass.velocities + first;
-    const vector momentum = hn::Set(floats, pass.step.momentum);
-    GANGLION_UNROLL
-    for (std::size_t i = 0; i < Rows * vectors; ++i) {
-      const std::size_t at = i / vectors * panel_units + offset_of(i % vectors, panel_stride);
-      const vector push = hn::Mul(scale, sums[i / vectors][i % vectors]);
-      const vector velocity = accelerate(floats, momentum, hn::Load(floats, velocities + at), push);
-      hn::Store(velocity, floats, velocities + at);
-      hn::Store(hn::Add(hn::Load(floats, weights + at), velocity), floats, weights + at);
-    }
+    apply_gradients(sums, pass, first);
   }
 };
 

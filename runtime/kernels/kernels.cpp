@@ -19,16 +19,41 @@
 #include "kernels/scan_kernels-inl.hpp"
 #include "kernels/sparse_kernels-inl.hpp"
 #include "kernels/spike_kernels-inl.hpp"
+#include "kernels/zero_skipping_kernels-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace ganglion::HWY_NAMESPACE {
 
+void accumulate_panels_of(summand term, const dense_weights<const float>& weights, source_values x,
+                          lane_table<float> sums) {
+  if (term != summand::product || !try_to_accumulate_nonzero(weights, x, sums)) {
+    accumulate_dense(term, weights, x, sums);
+  }
+}
+
+void descend_panels_of(const dense_weights<float>& weights, float* velocities, source_values x,
+                       const descent& step) {
+  if (!try_to_descend_nonzero(weights, velocities, x, step)) {
+    descend_dense(weights, velocities, x, step);
+  }
+}
+
 const kernel_set* target_kernels() {
-  static constexpr kernel_set kernels{accumulate_dense,  pull_dense,        descend_dense,
-                                      descend_row,       accumulate_sparse, accumulate_by_source,
-                                      accumulate_shared, try_to_narrow,     pack_bytes,
-                                      in_pairs,          in_fours,          find_least,
-                                      all_finite,        hash_floats,       add_poisson,
+  static constexpr kernel_set kernels{accumulate_panels_of,
+                                      pull_dense,
+                                      descend_panels_of,
+                                      descend_row,
+                                      accumulate_sparse,
+                                      accumulate_by_source,
+                                      accumulate_shared,
+                                      try_to_narrow,
+                                      pack_bytes,
+                                      in_pairs,
+                                      in_fours,
+                                      find_least,
+                                      all_finite,
+                                      hash_floats,
+                                      add_poisson,
                                       scatter_sources};
   return &kernels;
 }

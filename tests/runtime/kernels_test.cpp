@@ -1,5 +1,8 @@
 // Each kernel against the scalar definition of its site, bit for bit.
 
+#include "kernels/kernels.hpp"
+
+#include "kernels/layout.hpp"
 #include "runtime/test_units.hpp"
 
 namespace ganglion::test::kernels_test {
@@ -30,6 +33,7 @@ struct shape {
   std::size_t units;
   std::size_t lanes;
   bool is_sparse;
+  std::uint64_t zeros_in_100 = 0;  ///< Among the inputs.
 };
 
 /// One unit, by the definitions.
@@ -110,7 +114,11 @@ void compare_with_definition(const shape& size, const simd_target& simd) {
 
   constexpr std::uint64_t steps = 3;
   const auto x_at = [&](std::uint64_t step) {
-    return random_floats(size.sources * size.lanes, 500 + step);
+    auto x = random_floats(size.sources * size.lanes, 500 + step);
+    for (std::size_t at = 0; at < x.size(); ++at) {
+      x[at] *= scramble(step << 32U | at) % 100 < size.zeros_in_100 ? 0.0F : 1.0F;
+    }
+    return x;
   };
   running.repeat({.phases = {{{probes}}},
                   .feeders = {feeder::of<float>(
@@ -143,10 +151,62 @@ TEST_CASE("sites give the bits of their definitions on every SIMD target") {
                              {301, 37, 7, false},
                              {13, 115, 11, false},
                              {9, 16, 1, true},
-                             {31, 45, 3, true}}) {
+                             {31, 45, 3, true},
+                             {64, 16, 8, false, 97},
+                             {203, 245, 37, false, 80},
+                             {131, 64, 64, false, 55},
+                             {70, 128, 70, false, 90}}) {
       INFO(simd.name, ": ", size.sources, " sources, ", size.units, " units, ", size.lanes,
            " lanes");
       compare_with_definition(size, simd);
+    }
+  }
+}
+
+TEST_CASE("terms of 0 still count where they change a sum") {
+  constexpr std::size_t sources = 70;
+  constexpr std::size_t units = 128;
+  constexpr std::size_t lanes = 8;
+  constexpr float tiny = 1e-30F;  // Its square rounds to 0.
+  constexpr float infinity = std::numeric_limits<float>::infinity();
+  struct odd_case {
+    float first_input;
+    float weight;
+    float last_weight;
+  };
+  for (const simd_target& simd : simd_targets()) {
+    for (const odd_case odd : {odd_case{-tiny, tiny, tiny},
+                               {-tiny, tiny, -tiny},
+                               {1, 1, infinity},
+                               {std::numeric_limits<float>::quiet_NaN(), 1, 1}}) {
+      std::vector<float> x(lanes * sources);
+      x.front() = odd.first_input;
+      const auto chain = [&](std::size_t terms, std::size_t step, std::size_t first) {
+        float sum = 0;
+        for (std::size_t t = 0; t < terms; ++t) {
+          sum = std::fma(x[first + t * step], t + 1 < terms ? odd.weight : odd.last_weight, sum);
+        }
+        return sum;
+      };
+      INFO(simd.name, ": ", odd.first_input, " and ", odd.last_weight);
+      aligned_vector<float> weights(units * sources, odd.weight);
+      for (std::size_t panel = 1; panel <= units / panel_units; ++panel) {
+        std::fill_n(&weights[(panel * sources - 1) * panel_units], panel_units, odd.last_weight);
+      }
+      const index_range panels{0, units / panel_units};
+      std::vector<float> sums(lanes * units);
+      simd.kernels->accumulate_dense(summand::product, {weights.data(), sources, panels},
+                                     {x.data(), sources}, {sums.data(), lanes, units});
+      CHECK(same_bits(std::array{sums.front(), sums.back()},
+                      std::array{chain(sources, 1, 0), chain(sources, 1, (lanes - 1) * sources)}));
+
+      std::vector<float> factors(lanes * units, odd.weight);
+      std::fill(factors.end() - units, factors.end(), odd.last_weight);
+      std::ranges::fill(weights, -0.0F);
+      simd.kernels->descend_dense({weights.data(), sources, panels}, nullptr, {x.data(), sources},
+                                  {{factors.data(), lanes, units}, 1, 0});
+      CHECK(same_bits(std::array{weights.front(), weights.back()},
+                      std::array{chain(lanes, sources, 0), chain(lanes, sources, sources - 1)}));
     }
   }
 }
