@@ -27,7 +27,8 @@ float below_one(std::uint64_t bits) {
   return static_cast<float>(static_cast<std::int32_t>(bits >> 40U)) * 0x1p-24F;
 }
 
-constexpr std::uint32_t batch_size = 32;
+/// One vector of AVX2. More gain little, and a unit with few connections would waste them.
+constexpr std::uint32_t batch_size = 8;
 
 enum class run_of { moments, subjects };
 
