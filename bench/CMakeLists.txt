@@ -1,6 +1,8 @@
-add_executable(uneven_pes uneven_pes.cpp)
-target_link_libraries(uneven_pes PRIVATE ganglion::runtime)
-ganglion_configure(uneven_pes)
+foreach(program resizing uneven_pes)
+  add_executable(${program} ${program}.cpp)
+  target_link_libraries(${program} PRIVATE ganglion::models)
+  ganglion_configure(${program})
+endforeach()
 
 foreach(peer bare_caf caf_ring)
   add_executable(${peer} peers/${peer}.cpp)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from measuring import GANGLION, Bench
+from measuring import GANGLION, ROOT, Bench, measure
 
 NETWORK = 'model.kind = "network"\n'
 
@@ -90,3 +90,11 @@ def growth(bench: Bench) -> str:
         "edges with names, over numbers": loading("n%d") / loading("%d"),
         "a failed PE among 16,384, over none": cube(", failed_pes = [5]") / cube("")}
     return "times the processor time" + "".join(f"\n  {name}: {ratio:.1f}" for name, ratio in ratios.items())
+
+
+def resizing(_: Bench) -> str:
+    """An edit that adds or removes a unit places and builds its layer again."""
+    small, large = (measure([ROOT / "build/bench/resizing", str(units)]).printed for units in (10_000, 100_000))
+    return "among 100,000 units" + "".join(
+        f"\n  {verb}: {large[verb] / large['build']:.1f} times the net's building, {large[verb] / large['step']:.0f} "
+        f"steps, and {large[verb] / small[verb]:.1f} times that among 10,000" for verb in ("add", "remove"))

@@ -4,7 +4,7 @@ import tempfile
 
 from addressed import silent_actors, token_ring
 from from_python import nir_convolution, python_field, python_step
-from growth import growth
+from growth import growth, resizing
 from libraries import fann, minisom, nil_xor
 from measuring import Bench
 from nil_layers import nil_izhikevich, nil_tanh
@@ -24,7 +24,7 @@ BENCHMARKS |= {f.__name__: f for f in (minisom, fann, nil_xor, two_threads, many
                                        simulated_clock, token_ring, silent_actors, cuba, brunel, brunel_stdp,
                                        microcircuit, same_spikes, python_step, python_field, nir_convolution,
                                        pynn_brunel, nil_tanh, nil_izhikevich, two_ranks, many_ranks,
-                                       checkpoint_memory, tiny_step)}
+                                       checkpoint_memory, tiny_step, resizing)}
 
 if __name__ == "__main__":
     names = sys.argv[1:] or BENCHMARKS

@@ -44,15 +44,30 @@ public:
       }
       const std::byte* from = old.bytes.data() + old.row_starts[member] * size;
       std::byte* to = fresh.bytes.data() + fresh.row_starts[member] * size;
-      if (field_.what == field_address::kind::connections) {
+      const std::size_t length = old.row_starts[member + 1] - old.row_starts[member];
+      const bool is_resized = fresh.row_starts[member + 1] - fresh.row_starts[member] != length;
+      if (field_.what == field_address::kind::connections &&
+          (is_resized || may_have_gained(member))) {
         move_connections(member, from, to);
       } else {
-        std::copy_n(from, (old.row_starts[member + 1] - old.row_starts[member]) * size, to);
+        std::copy_n(from, length * size, to);
       }
     }
   }
 
 private:
+  // The description's own projections only ever lose connections, and theirs are slow to list.
+  bool may_have_gained(std::uint32_t member) {
+    return std::ranges::any_of(after_->schema().at(field_.layer).projections_by_input[field_.index],
+                               [&](projection_id id) {
+                                 if (!after_->net().at(id).is_added) {
+                                   return false;
+                                 }
+                                 after_->wirings()[index_of(id)]->connections_of(member, new_row_);
+                                 return !new_row_.empty();
+                               });
+  }
+
   // A site's old projections are the first of its new ones, and ranks tell connections apart.
   void move_connections(std::uint32_t member, const std::byte* from, std::byte* to) {
     for (const projection_id id :
