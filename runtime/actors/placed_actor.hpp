@@ -81,7 +81,8 @@ protected:
   template <class... Messages, class Self>
   static void dispatch(Self& self, caf::mailbox_element_ptr& element) {
     // This library makes them all, so a type has one address. To compare names would be slow.
-    const std::type_info* const type = &typeid(*element.get());
+    const caf::mailbox_element& held = *element;
+    const std::type_info* const type = &typeid(held);
     const auto try_as = [&]<class Message>(std::type_identity<Message>) {
       if (type != &typeid(caf::mailbox_element_vals<Message>)) {
         return false;

@@ -256,9 +256,9 @@ TEST_CASE("sparse sums keep their bits when there are more sources than the cach
 
 TEST_CASE("sparse sums keep the order of a list whose sources do not rise") {
   constexpr std::uint32_t source_count = 500'000;
-  std::vector<pattern::edge> edges;
-  for (std::uint32_t index = 0; index < 480'000; ++index) {
-    edges.push_back({static_cast<std::uint32_t>(scramble(index) % source_count), index % 16'000});
+  std::vector<pattern::edge> edges(480'000);
+  for (std::uint32_t index = 0; index < edges.size(); ++index) {
+    edges[index] = {static_cast<std::uint32_t>(scramble(index) % source_count), index % 16'000};
   }
   const registry types = test_types();
   network net;
