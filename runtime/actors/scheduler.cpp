@@ -137,7 +137,7 @@ public:
   bool spin_for_work() {
     const auto start = crowding::clock::now();
     if (const auto until =
-            is_caller() || owner_->look_for_mail_ ? std::nullopt : rivals_.note_wait(start)) {
+            owner_->may_lend_ && !is_caller() ? rivals_.note_wait(start) : std::nullopt) {
       lend_actors(*until);
     }
     do {
@@ -247,7 +247,9 @@ scheduler::scheduler(caf::actor_system& system, std::size_t threads,
     : abstract_coordinator(system),
       look_for_mail_(std::move(look_for_mail)),
       // A message that comes during a yield is late by a microsecond or more.
-      spins_between_yields_(look_for_mail_ || threads > core_count() ? 256 : 1024) {
+      spins_between_yields_(look_for_mail_ || threads > core_count() ? 256 : 1024),
+      // More threads than cores are for actors that block, which one thread would run in turn.
+      may_lend_(!look_for_mail_ && threads <= core_count()) {
   while (workers_.size() < (delivery_seed ? 1 : threads)) {
     workers_.push_back(std::make_unique<worker>(*this, delivery_seed));
   }
