@@ -51,12 +51,18 @@ def checkpoint_memory(bench):
 
 def second_host(bench):
     """A worker with a core of its own stands in for it, so the network's own delay is left out."""
-    pem = bench.folder / "both.pem"
-    subprocess.run(["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=bench", "-keyout",
-                    bench.folder / "both.key", "-out", pem], check=True, capture_output=True)
-    tls = {"certificate": pem, "key": bench.folder / "both.key", "authority": pem}
-    for_worker = [f"--{name}={path}" for name, path in tls.items()]
-    for_host = [f"--set=machine.tls.{name}={path}" for name, path in tls.items()]
+    def certify(name, *extensions):
+        stem, authority = bench.folder / name, bench.folder / "authority"
+        signed = ["-CA", f"{authority}.pem", "-CAkey", f"{authority}.key", "-addext=basicConstraints=CA:FALSE"]
+        subprocess.run(["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", f"/CN={name}", "-keyout",
+                        f"{stem}.key", "-out", f"{stem}.pem", *(signed if extensions else []),
+                        *(f"-addext={each}" for each in extensions)], check=True, capture_output=True)
+        return {"certificate": f"{stem}.pem", "key": f"{stem}.key", "authority": f"{authority}.pem"}.items()
+
+    certify("authority")
+    for_worker = [f"--{name}={path}"
+                  for name, path in certify("worker", "extendedKeyUsage=serverAuth", "subjectAltName=IP:127.0.0.1")]
+    for_host = [f"--set=machine.tls.{name}={path}" for name, path in certify("host", "extendedKeyUsage=clientAuth")]
 
     def step_seconds(experiment, count, host_options=(), worker_options=()):
         with workers(count, *worker_options) as (options, _):
