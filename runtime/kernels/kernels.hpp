@@ -134,9 +134,9 @@ struct kernel_set {
   /// Requires that `units` starts at a slice.
   void (*accumulate_sparse)(summand, const sparse_weights&, index_range units, const float* x,
                             float* sums);
-  /// Each word has a connection's source above `tile_bits`, and its unit below.
-  void (*accumulate_by_source)(std::span<const std::uint32_t> words, const float* weights,
-                               const float* x, float* sums);
+  /// Each word has a connection's source above `unit_bits`, and its unit below.
+  void (*accumulate_by_source)(std::span<const std::uint32_t> words, unsigned unit_bits,
+                               const float* weights, const float* x, float* sums);
   /// `units` and `sums` count from the first unit of the run.
   void (*accumulate_shared)(summand, const shared_run&, index_range units, const float* x,
                             float* sums);

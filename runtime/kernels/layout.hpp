@@ -10,10 +10,6 @@ constexpr std::size_t panel_units = 16;
 /// Sparse connections lie in slices of this many units.
 constexpr std::size_t slice_units = 16;
 
-/// A tile of so many units may lie in the order of its sources instead. See `source_order`.
-constexpr unsigned tile_bits = 14;
-constexpr std::size_t tile_units = std::size_t{1} << tile_bits;
-
 /// A smaller block would be mostly padding, so it stores complete projections row by row.
 constexpr bool is_stored_dense(std::size_t units) {
   return units >= 4;

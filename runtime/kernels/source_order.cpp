@@ -1,21 +1,21 @@
 #include "kernels/source_order.hpp"
 
+#include <bit>
 #include <numeric>
 
 namespace ganglion {
 
 namespace {
 
-/// A word has a connection's unit within the tile, and its source within a band.
-constexpr unsigned band_bits = 32 - tile_bits;
 /// Within so many sources the order does not matter, since they come into the cache together.
 constexpr unsigned bucket_bits = 8;
 /// It bounds the copy that sorting needs. Units with more connections share most of their lines.
-constexpr std::size_t tile_connections_max = 256 * tile_units;
+constexpr std::size_t fan_in_max = 256;
 
 bool is_worth_sorting(const sparse_tile& tile, std::size_t slot_count) {
   constexpr std::uint32_t near = 1024;
-  if (tile.slots.size() > tile_connections_max || tile.slots.size() < slot_count / 64) {
+  if (tile.slots.size() > fan_in_max * source_order::tile_units_for(slot_count) ||
+      tile.slots.size() < slot_count / 64) {
     return false;
   }
   std::size_t jumps = 0;
@@ -43,13 +43,14 @@ void source_order::try_to_sort(const sparse_tile& tile, std::size_t slot_count) 
   if (is_in_force() || !is_worth_sorting(tile, slot_count)) {
     return;
   }
+  unit_bits_ = std::countr_zero(tile_units_for(slot_count));
   std::vector<std::uint32_t> next((slot_count >> bucket_bits) + 2);
   for (const std::uint32_t slot : tile.slots) {
     ++next[(slot >> bucket_bits) + 1];
   }
   std::partial_sum(next.begin(), next.end(), next.begin());
   std::vector<std::pair<std::uint32_t, float>> sorted(tile.slots.size());
-  for (std::size_t slot = 0; slot < slot_count; slot += std::size_t{1} << band_bits) {
+  for (std::size_t slot = 0; slot < slot_count; slot += std::size_t{1} << band_bits()) {
     band_starts_.push_back(next[slot >> bucket_bits]);
   }
   band_starts_.push_back(next.back());
@@ -57,7 +58,7 @@ void source_order::try_to_sort(const sparse_tile& tile, std::size_t slot_count) 
     const connection_row row = tile.row(unit);
     for (std::size_t j = 0; j < row.count; ++j) {
       const std::size_t at = row.position(j);
-      sorted[next[tile.slots[at] >> bucket_bits]++] = {tile.slots[at] << tile_bits | unit,
+      sorted[next[tile.slots[at] >> bucket_bits]++] = {tile.slots[at] << unit_bits_ | unit,
                                                        tile.weights[at]};
     }
   }
@@ -76,7 +77,8 @@ void source_order::restore(const sparse_tile& tile) {
   for (std::uint32_t band = 0; band + 1 < band_starts_.size(); ++band) {
     for (std::size_t at = band_starts_[band]; at < band_starts_[band + 1]; ++at) {
       const std::uint32_t word = tile.slots[at];
-      rows[next[word % tile_units]++] = {band << band_bits | word >> tile_bits, tile.weights[at]};
+      rows[next[word & ((1U << unit_bits_) - 1)]++] = {band << band_bits() | word >> unit_bits_,
+                                                       tile.weights[at]};
     }
   }
   auto connection = rows.begin();
@@ -96,7 +98,8 @@ void source_order::accumulate(const kernel_set& kernels, const sparse_tile& tile
   for (std::size_t band = 0; band + 1 < band_starts_.size(); ++band) {
     const std::size_t first = band_starts_[band];
     kernels.accumulate_by_source(tile.slots.subspan(first, band_starts_[band + 1] - first),
-                                 tile.weights.data() + first, x + (band << band_bits), sums);
+                                 unit_bits_, tile.weights.data() + first, x + (band << band_bits()),
+                                 sums);
   }
 }
 

@@ -37,6 +37,12 @@ public:
   /// Of sources, in the bundle. Fewer fit a core's own cache.
   static constexpr std::size_t worthwhile_slots_min = std::size_t{1} << 18U;
 
+  /// Each tile streams all the sources. A small one keeps its sums near, but where the sources
+  /// outgrow the shared cache, fewer streams from main memory matter more.
+  static std::size_t tile_units_for(std::size_t slot_count) {
+    return slot_count * sizeof(float) <= std::size_t{12} << 20U ? 1U << 14U : 1U << 16U;
+  }
+
   bool is_in_force() const { return !band_starts_.empty(); }
 
   /// Does nothing if that would not pay, or would change a sum.
@@ -51,6 +57,11 @@ public:
                   float* sums) const;
 
 private:
+  unsigned band_bits() const { return 32 - unit_bits_; }
+
+  /// A word has a connection's unit within the tile in so many bits, and its source within a *band*
+  /// in the rest.
+  unsigned unit_bits_ = 0;
   std::vector<std::uint32_t> band_starts_;
   std::uint64_t passes_ = 0;
   /// Sorting and restoring take as long as about 32 passes save. It doubles with each time.

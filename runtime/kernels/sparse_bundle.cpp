@@ -13,7 +13,9 @@ namespace {
 class sparse_bundle final : public bundle {
 public:
   sparse_bundle(const bundle_setup& setup, index_range reach)
-      : bundle(setup.members.size(), setup.slots->count, reach), kernels_(setup.kernels) {
+      : bundle(setup.members.size(), setup.slots->count, reach),
+        kernels_(setup.kernels),
+        tile_units_(source_order::tile_units_for(slot_count())) {
     const wiring& wires = *setup.wires;
     const auto members = setup.members.first(reach.end).subspan(reach.first);
     // With room for chance, so that growing seldom copies.
@@ -49,7 +51,7 @@ public:
     set_fields(std::move(weights), setup.fields);
     if (setup.may_move_rows && setup.fields == 1 &&
         slot_count() >= source_order::worthwhile_slots_min) {
-      orders_.resize((members.size() + tile_units - 1) / tile_units);
+      orders_.resize((members.size() + tile_units_ - 1) / tile_units_);
       for (std::size_t index = 0; index < orders_.size(); ++index) {
         orders_[index].try_to_sort(tile(index), slot_count());
       }
@@ -74,7 +76,7 @@ public:
     sums.data += reach().first;
     for (std::size_t from = first; from < end;) {
       const std::size_t own = from - reach().first;
-      const std::size_t count = std::min(end - from, tile_units - own % tile_units);
+      const std::size_t count = std::min(end - from, tile_units_ - (own & (tile_units_ - 1)));
       accumulate_in_tile(term, x, {own, own + count}, sums);
       from += count;
     }
@@ -110,9 +112,9 @@ private:
   }
 
   sparse_tile tile(std::size_t index) const {
-    const std::size_t first = index * tile_units;
-    const auto starts =
-        std::span(row_starts_).subspan(first, std::min(tile_units + 1, row_starts_.size() - first));
+    const std::size_t first = index * tile_units_;
+    const auto starts = std::span(row_starts_)
+                            .subspan(first, std::min(tile_units_ + 1, row_starts_.size() - first));
     const std::size_t count = starts.back() - starts.front();
     return {std::span(fields().front()).subspan(starts.front(), count),
             std::span(slots_).subspan(starts.front(), count), starts,
@@ -120,15 +122,14 @@ private:
   }
 
   void restore_tile_of(std::size_t unit) const {
-    if (const std::size_t index = unit / tile_units;
-        !orders_.empty() && orders_[index].is_in_force()) {
-      orders_[index].restore(tile(index));
+    if (!orders_.empty() && orders_[unit / tile_units_].is_in_force()) {
+      orders_[unit / tile_units_].restore(tile(unit / tile_units_));
     }
   }
 
   void accumulate_in_tile(summand term, source_values x, index_range units,
                           lane_table<float> sums) const {
-    const std::size_t index = units.first / tile_units;
+    const std::size_t index = units.first / tile_units_;
     if (!orders_.empty() && term == summand::product &&
         units.end - units.first == tile(index).unit_count()) {
       source_order& order = orders_[index];
@@ -189,6 +190,7 @@ private:
   }
 
   const kernel_set* kernels_;
+  std::size_t tile_units_;
   // Reading may change the order in which the connections lie.
   mutable aligned_vector<std::uint32_t> slots_;
   mutable std::vector<source_order> orders_;  ///< By tile. Empty if none may leave its slices.

@@ -73,11 +73,12 @@ void accumulate_sparse_as(const sparse_weights& weights, index_range units, cons
   }
 }
 
-inline void accumulate_by_source(std::span<const std::uint32_t> words, const float* weights,
-                                 const float* x, float* sums) {
+inline void accumulate_by_source(std::span<const std::uint32_t> words, unsigned unit_bits,
+                                 const float* weights, const float* x, float* sums) {
+  const std::size_t unit_mask = (std::size_t{1} << unit_bits) - 1;
   _Pragma("GCC unroll 8") for (std::size_t at = 0; at < words.size(); ++at) {
     const std::size_t word = words[at];
-    sums[word % tile_units] = std::fma(x[word >> tile_bits], weights[at], sums[word % tile_units]);
+    sums[word & unit_mask] = std::fma(x[word >> unit_bits], weights[at], sums[word & unit_mask]);
   }
 }
 

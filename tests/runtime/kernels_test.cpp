@@ -254,6 +254,18 @@ TEST_CASE("sparse sums keep their bits when there are more sources than the cach
   }
 }
 
+TEST_CASE("sparse sums keep their bits in the larger tiles that millions of sources get") {
+  const registry types = test_types();
+  network net;
+  const layer_id sources = net.add({"sources", "adder", 3'200'000, {}, {{"y", uniform{-1, 1}}}});
+  const layer_id cells = net.add({"cells", "adder", 75'000});
+  const projection_id joining =
+      net.connect({net.output(sources, "y"), cells, "in", pattern::fan_in{64}, uniform{-1, 1}});
+  simulation running(net, {}, types, 1);
+  const field_values sums = running.read(cells, "in");
+  CHECK(same_bits(sums.as<float>(), sums_by_definition(running, joining, sources)));
+}
+
 TEST_CASE("sparse sums keep the order of a list whose sources do not rise") {
   constexpr std::uint32_t source_count = 500'000;
   std::vector<pattern::edge> edges(480'000);
