@@ -15,7 +15,8 @@ def use_mpi(*, threads: int | None = None, plugins: Iterable[Path] = ()) -> None
     """Spread every later run over the ranks that mpirun or srun has started.
 
     Call it first in the script. It returns only on rank 0. The other ranks run PEs until the script ends, and then
-    exit. `threads` and `plugins` are theirs. The ranks take one run or open Simulation at a time.
+    exit. `threads` and `plugins` are theirs, and rank 0 checks that the plug-ins load. The ranks take one run or open
+    Simulation at a time.
     """
     files = [os.fspath(each) for each in plugins]
     wanted = None if threads is None else count(threads, "threads", 1, THREADS_MAX)

@@ -29,11 +29,13 @@ constexpr std::size_t set_terms = 64;
 /// With fewer, it does not pay to copy and check the weights.
 constexpr std::size_t lanes_min = 8;
 
-/// A tile is one row of sums, since each row skips other terms. Each term loads all its vectors.
-constexpr std::size_t skipping_tile_panels = single_tile_panels;
-constexpr std::size_t skipping_tile_bytes = skipping_tile_panels * panel_units * sizeof(float);
-/// So many terms' vectors stay in the L1 cache, beside the inputs and sums that pass through it.
-constexpr std::size_t cached_terms = std::min(16384 / skipping_tile_bytes, set_terms);
+// A tile is one row of sums, since each row skips other terms, and each term loads all its vectors.
+// Those must stay in the L1 cache, beside the inputs and sums that pass through it.
+constexpr std::size_t cached_panel_terms = 16384 / (panel_units * sizeof(float));
+constexpr std::size_t cached_terms = std::min(cached_panel_terms / single_tile_panels, set_terms);
+/// A gradient has a term for each lane, and takes them all in one pass.
+constexpr std::size_t gradient_tile_panels =
+    std::min(cached_panel_terms / set_terms, single_tile_panels);
 
 inline hn::Mask<panel_tag> is_not_zero(const float* values) {
   return hn::Not(hn::Eq(hn::LoadU(floats, values), hn::Zero(floats)));  // `Ne` would miss NaN.
@@ -57,7 +59,7 @@ HWY_INLINE term_set find_nonzero(const float* values, std::size_t count) {
 
 /// Judged by a few lanes, which is enough, since the bits are the same either way.
 inline bool is_worth_skipping(source_values x, std::size_t sources, std::size_t lanes,
-                              index_range panels) {
+                              index_range panels, std::size_t tile_panels) {
   constexpr std::size_t samples = 4;
   const std::size_t count = panels.end - panels.first;
   if (lanes < lanes_min || sources < set_terms) {
@@ -65,8 +67,7 @@ inline bool is_worth_skipping(source_values x, std::size_t sources, std::size_t 
   }
   // In cycles. A dense term takes one for two vectors. One that is not skipped waits for the last
   // multiply-add of its sum, however few vectors its tile has.
-  const std::size_t tiles =
-      count / skipping_tile_panels + std::popcount(count % skipping_tile_panels);
+  const std::size_t tiles = count / tile_panels + std::popcount(count % tile_panels);
   const std::size_t kept_term_cycles = 6 * tiles;
   const std::size_t dense_cycles = samples * sources * count * panel_vectors / 2;
   std::size_t cycles = 0;
@@ -181,13 +182,13 @@ struct accumulate_nonzero {
 inline bool try_to_accumulate_nonzero(const dense_weights<const float>& weights, source_values x,
                                       lane_table<float> sums) {
   if (weights.holes != nullptr ||
-      !is_worth_skipping(x, weights.sources, sums.lanes, weights.panels)) {
+      !is_worth_skipping(x, weights.sources, sums.lanes, weights.panels, single_tile_panels)) {
     return false;
   }
   dense_pass pass{weights.values, weights.sources * panel_units, {}, x, sums};
   for (std::size_t first = 0; first < weights.sources; first += cached_terms) {
     pass.sources = {first, std::min(first + cached_terms, weights.sources)};
-    in_tiles<skipping_tile_panels, accumulate_nonzero>(weights.panels, pass);
+    in_tiles<single_tile_panels, accumulate_nonzero>(weights.panels, pass);
   }
   return true;
 }
@@ -252,10 +253,11 @@ struct descend_nonzero {
 inline bool try_to_descend_nonzero(const dense_weights<float>& weights, float* velocities,
                                    source_values x, const descent& step) {
   const std::size_t lanes = step.factors.lanes;
-  if (lanes > set_terms || !is_worth_skipping(x, weights.sources, lanes, weights.panels)) {
+  if (lanes > set_terms ||
+      !is_worth_skipping(x, weights.sources, lanes, weights.panels, gradient_tile_panels)) {
     return false;
   }
-  in_tiles<skipping_tile_panels, descend_nonzero>(weights.panels,
+  in_tiles<gradient_tile_panels, descend_nonzero>(weights.panels,
                                                   descent_pass{weights, velocities, x, step});
   return true;
 }
