@@ -23,6 +23,8 @@ HWY_INLINE hn::Vec<Tag> mix_bits(Tag words, hn::Vec<Tag> x) {
   return hn::Xor(x, hn::ShiftRight<16>(x));
 }
 
+// NOLINTBEGIN(modernize-avoid-c-arrays): std::array drops the attributes of vector types
+
 /// For `Count` vectors of neurons, which share each threshold's load.
 template <std::size_t Count, class Tag>
 HWY_INLINE void add_poisson_at(Tag reals, const poisson_step& train, std::size_t first,
@@ -30,8 +32,8 @@ HWY_INLINE void add_poisson_at(Tag reals, const poisson_step& train, std::size_t
   const hn::RebindToUnsigned<Tag> words;
   const hn::RebindToSigned<Tag> wholes;
   const std::size_t lanes = hn::Lanes(reals);
-  std::array<hn::Vec<decltype(wholes)>, Count> luck;
-  std::array<hn::Vec<decltype(wholes)>, Count> missed;
+  hn::Vec<decltype(wholes)> luck[Count];
+  hn::Vec<decltype(wholes)> missed[Count];
   for (std::size_t part = 0; part < Count; ++part) {
     const auto members = hn::LoadU(words, train.members.data() + first + part * lanes);
     const auto once = mix_bits(words, hn::Add(members, hn::Set(words, train.keys[0])));
@@ -67,6 +69,8 @@ HWY_INLINE void add_poisson_at(Tag reals, const poisson_step& train, std::size_t
                at);
   }
 }
+
+// NOLINTEND(modernize-avoid-c-arrays)
 
 inline void add_poisson(const poisson_step& given, float* inputs) {
   const poisson_step train = given;  // A copy, which no store can change.
