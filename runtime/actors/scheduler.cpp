@@ -136,12 +136,15 @@ public:
 
   bool spin_for_work() {
     const auto start = crowding::clock::now();
+    // More threads than cores are for actors that block, which one thread would run in turn.
     if (const auto until =
-            owner_->may_lend_ && !is_caller() ? rivals_.note_wait(start) : std::nullopt) {
+            owner_->has_own_cores_ && !is_caller() ? rivals_.note_wait(start) : std::nullopt) {
       lend_actors(*until);
     }
+    // A message that comes during a yield is late by a microsecond or more.
+    const int spins_between_yields = owner_->has_own_cores_ ? 1024 : 256;
     do {
-      for (int spins = 0; spins < owner_->spins_between_yields_; ++spins) {
+      for (int spins = 0; spins < spins_between_yields; ++spins) {
         if (owner_->look_for_mail_ && spins % 8 == 0) {
           owner_->look_for_mail_();
         }
@@ -246,10 +249,7 @@ scheduler::scheduler(caf::actor_system& system, std::size_t threads,
                      std::function<void()> look_for_mail)
     : abstract_coordinator(system),
       look_for_mail_(std::move(look_for_mail)),
-      // A message that comes during a yield is late by a microsecond or more.
-      spins_between_yields_(look_for_mail_ || threads > core_count() ? 256 : 1024),
-      // More threads than cores are for actors that block, which one thread would run in turn.
-      may_lend_(!look_for_mail_ && threads <= core_count()) {
+      has_own_cores_(!look_for_mail_ && threads <= core_count()) {
   while (workers_.size() < (delivery_seed ? 1 : threads)) {
     workers_.push_back(std::make_unique<worker>(*this, delivery_seed));
   }

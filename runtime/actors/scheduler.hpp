@@ -83,8 +83,7 @@ private:
   std::vector<std::thread> threads_;
   std::atomic<std::size_t> spawned_ = 0;
   std::function<void()> look_for_mail_;
-  int spins_between_yields_;
-  bool may_lend_;
+  bool has_own_cores_;  ///< Whether the run is one process, with a core for each thread.
   std::atomic<std::size_t> loans_ = 0;  ///< Threads whose actors thread 0 runs for now.
   std::mutex sleep_mutex_;
   std::atomic<bool> is_halted_ = false;
